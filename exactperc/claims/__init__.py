@@ -1,0 +1,1 @@
+"""The catalogue of claims, each with its statement, assumptions and evidence."""

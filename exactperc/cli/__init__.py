@@ -1,0 +1,1 @@
+"""The command: options in, text or JSON out."""

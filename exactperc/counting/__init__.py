@@ -1,0 +1,1 @@
+"""Cover's count, binomial tails and the capacity window."""

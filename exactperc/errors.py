@@ -1,0 +1,21 @@
+"""The errors that callers can expect. The command turns each into one line and an exit status."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the place."""
+
+
+class LimitError(InputError):
+    """Input past a stated limit."""
+
+
+class UndecidedError(ArithmeticError):
+    """A question still open at the stated top precision or effort."""
+
+
+def quoted(value: object) -> str:
+    """A user's value as it appears in a message: short, on one line, with controls escaped."""
+    if isinstance(value, int) and value.bit_length() > 200:
+        return f"an integer of {value.bit_length():,} bits"
+    text = repr(value)
+    return text if len(text) <= 70 else f"{text[:50]}...{text[-12:]}"

@@ -1,0 +1,1 @@
+"""Exact numbers: reading them, holding them in bulk, and rounding them correctly."""

@@ -1,0 +1,1 @@
+"""Reading tables and JSON, and writing files atomically."""

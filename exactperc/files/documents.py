@@ -1,0 +1,61 @@
+"""Reading a file's bytes, and JSON with its decimals kept exact."""
+
+import json
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from decimal import Decimal, InvalidOperation
+from itertools import chain
+from typing import Any
+
+from exactperc import limits
+from exactperc.errors import InputError, LimitError, quoted
+from exactperc.files.output import AnyPath
+
+
+def read_bytes(path: AnyPath, limit: int) -> bytes:
+    """The whole of a file, or of standard input for `-`, if it is no longer than `limit`."""
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise LimitError(f"{path} is longer than the limit of {limit:,} bytes")
+    return data
+
+
+def read_json(path: AnyPath) -> Any:
+    return parse_json(read_bytes(path, limits.JSON_BYTES), str(path))
+
+
+def parse_json(data: bytes | str, name: str) -> Any:
+    """Parse JSON. A number with a point or an exponent becomes a Decimal."""
+    too_deep = LimitError(f"{name} is nested past the limit of {limits.JSON_DEPTH} levels")
+    try:
+        document = json.loads(data, parse_float=Decimal, object_pairs_hook=_distinct_keys)
+    except RecursionError:
+        raise too_deep from None
+    except InvalidOperation:
+        raise LimitError(f"{name} has an exponent past the limit of {limits.EXPONENT:,}") from None
+    except ValueError as error:
+        raise InputError(f"{name} is not usable JSON: {error}") from None
+    level = [document]
+    for _ in range(limits.JSON_DEPTH):
+        members = chain.from_iterable(
+            node.values() if type(node) is dict else node
+            for node in level
+            if type(node) in (dict, list)
+        )
+        level = [member for member in members if type(member) in (dict, list)]
+    if level:
+        raise too_deep
+    return document
+
+
+def _distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {quoted(key)} appears twice in one object")
+    return members

@@ -1,0 +1,1 @@
+"""Separability, margins, dichotomies and Gardner's volume."""

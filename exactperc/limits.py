@@ -1,0 +1,19 @@
+"""The limits on input. docs/limits.md states each of them."""
+
+from exactperc.errors import LimitError
+
+ROWS = 10_000_000
+COLUMNS = 100_000
+CELLS = 200_000_000
+NUMBER_LENGTH = 100_000
+EXPONENT = 100_000
+DIGITS = 10_000
+JSON_BYTES = 2**30
+JSON_DEPTH = 64
+
+
+def require_within(amount: int, limit: int, what: str) -> None:
+    """Refuse an amount past its limit; `what` names the amount and its place."""
+    if amount > limit:
+        shown = f"{amount:,}" if amount < 10**24 else "more than 10^24"
+        raise LimitError(f"{what} is {shown}, past the limit of {limit:,}")

@@ -1,0 +1,1 @@
+"""Neurons and layers: symbolic gradients, enclosed values and Rosenblatt's rule."""

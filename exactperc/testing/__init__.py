@@ -1,0 +1,1 @@
+"""For other people's tests: gradient checks, strategies, reference vectors and conformance."""
