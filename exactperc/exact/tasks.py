@@ -1,0 +1,110 @@
+"""Independent tasks, run on any executor or on all the cores of this machine."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain, islice
+from operator import length_hint
+from time import perf_counter
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+Progress = Callable[[float, float], None]
+
+# A job runs in the calling thread for this many seconds, so a short one never starts a pool.
+_SOLO_SECONDS = {"threads": 0.02, "processes": 0.5}
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def run_tasks(
+    function: Callable[[Task], Answer],
+    tasks: Iterable[Task],
+    *,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    frees_gil: bool = False,
+    ahead: int = 1024,
+) -> Generator[Answer]:
+    """Yield `function(task)` for each task, in order, with at most `ahead` answers waiting.
+
+    The function and the tasks must pickle. Without an executor a long job takes every core:
+    in processes, which are killed on Ctrl-C, or in threads if the function `frees_gil`. Threads
+    cannot be killed, so their tasks must be short. `progress(done, total)` counts tasks.
+    """
+    total, remaining = length_hint(tasks), iter(tasks)
+    if executor is None:
+        answers = _here(function, remaining, "threads" if frees_gil else "processes", ahead)
+    else:
+        answers = _submitted(function, remaining, executor, ahead)
+    try:
+        for done, answer in enumerate(answers, 1):
+            if progress:
+                progress(done, max(done, total))
+            yield answer
+    finally:
+        answers.close()
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _here(
+    function: Callable[[Task], Answer], tasks: Iterator[Task], kind: str, ahead: int
+) -> Generator[Answer]:
+    spent, workers = 0.0, cores()
+    for task in tasks:
+        if spent > _SOLO_SECONDS[kind] and workers > 1:
+            with (_threads if kind == "threads" else _processes)(workers) as pool:
+                yield from _submitted(function, chain([task], tasks), pool, ahead)
+            return
+        start = perf_counter()
+        answer = function(task)
+        spent += perf_counter() - start
+        yield answer
+
+
+def _submitted(
+    function: Callable[[Task], Answer], tasks: Iterator[Task], executor: Executor, ahead: int
+) -> Generator[Answer]:
+    pending: deque[Future[Answer]] = deque()
+    try:
+        while True:
+            # One at a time, so that an interruption finds every future in `pending`.
+            for task in islice(tasks, ahead - len(pending)):
+                pending.append(executor.submit(function, task))
+            if not pending:
+                return
+            yield pending[0].result()
+            pending.popleft()
+    finally:
+        # A pool of ours is about to be shut down; cancelling spares a caller's executor.
+        if not getattr(executor, "is_killed_on_exit", False):
+            for future in reversed(pending):
+                future.cancel()
+
+
+def _threads(workers: int) -> Executor:
+    return ThreadPoolExecutor(workers, thread_name_prefix="exactperc")
+
+
+@contextmanager
+def _processes(workers: int) -> Iterator[Executor]:
+    # Unlike multiprocessing, loky neither forks our threads nor runs the caller's script again.
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, initializer=_leave_ctrl_c_to_parent, env=_ONE_THREAD)
+    pool.is_killed_on_exit = True
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _leave_ctrl_c_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
