@@ -1,0 +1,47 @@
+"""The options of every command that reads a table, and their loader.
+
+A command takes `**options`, and hands them to `load_table`.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from exactperc.files.tables import Table
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+positive_option = click.option(
+    "--positive", metavar="VALUE", help="The label that is +1.  [default: the later of two]"
+)
+
+_OPTIONS = (
+    click.option("--label", metavar="COLUMN", help="The labels: a name, or a number from 1."),
+    click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out."),
+    click.option("--drop-missing", is_flag=True, help="Leave out rows with a missing value."),
+    click.option("--header/--no-header", default=None, help="Whether the first row is names."),
+    click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
+    click.option("--decimal", metavar="MARK", help="The decimal mark: point or comma."),
+    click.option("--skip", metavar="LINES", help="Pass over this many lines at the top."),
+    click.option("--sheet", metavar="SHEET", help="A workbook's sheet: a name, or a number."),
+)
+
+
+def table_options(command: _Command) -> _Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def load_table(file: str, options: Mapping[str, Any], *, labelled: bool = True) -> "Table":
+    """Read FILE, and say what was left out. Unless `labelled`, only --label makes a label."""
+    from exactperc.files.tables import read_table
+
+    default_label = -1 if labelled else None
+    label = default_label if options["label"] is None else options["label"]
+    table = read_table(file, **{**options, "label": label})
+    for note in table.notes:
+        click.echo(f"exactperc: note: {note}", err=True)
+    return table

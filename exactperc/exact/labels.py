@@ -1,0 +1,154 @@
+"""Labels of any kind as signs: which class is positive, and each class against the rest."""
+
+from collections.abc import Iterable, Sized
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactperc import limits
+from exactperc.errors import InputError, LimitError, quoted
+from exactperc.exact.numbers import exact_text, to_fraction
+
+CLASSES = 1_000
+
+Label = Fraction | str
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """A sign for each row, and the names of the two sides. A side with no rows has no name."""
+
+    signs: NDArray[np.int8]
+    positive: str | None
+    negative: str | None
+
+    def __str__(self) -> str:
+        sides = (("+1", self.positive), ("-1", self.negative))
+        return ", ".join(f"{sign} is {printable(name)}" for sign, name in sides if name is not None)
+
+
+def labellings(y: Any, rows: int, *, positive: Any = None) -> list[Labelling]:
+    """One labelling; or, for more than two classes and no `positive`, each against the rest."""
+    names, codes = _classes(y, rows)
+    if positive is None and len(names) > 2:
+        limits.require_within(len(names), CLASSES, "the number of classes among the labels")
+        return [_against_rest(names, codes, label) for label in names]
+    return [_against_rest(names, codes, _positive_class(names, positive))]
+
+
+def to_labelling(y: Any, rows: int, *, positive: Any = None) -> Labelling:
+    """The labels of `rows` points as signs. More than two classes need `positive`."""
+    names, codes = _classes(y, rows)
+    return _against_rest(names, codes, _positive_class(names, positive))
+
+
+def to_label(value: Any) -> Label:
+    """What identifies a class: its exact value if it is a number, or else its text."""
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
+    try:
+        return to_fraction(int(value) if isinstance(value, np.bool_) else value, "a label")
+    except LimitError:
+        raise
+    except InputError:
+        if isinstance(value, str):
+            return value
+        raise InputError(f"a label must be a number or text, not {quoted(value)}") from None
+
+
+def printable(name: str) -> str:
+    """A user's name for a class or a column, safe to write to a terminal."""
+    return name if name.isprintable() else repr(name)
+
+
+def _classes(y: Any, rows: int) -> tuple[dict[Label, str], NDArray[np.intp]]:
+    """The classes in sorted order with their names, and the number of each row's class."""
+    values = np.asarray(y) if hasattr(y, "__array__") else _objects(y)
+    if values.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"y must hold one label for each of {rows} rows, not shape {values.shape}")
+    if np.ma.is_masked(y):
+        raise InputError(f"y has no label at row {np.flatnonzero(y.mask)[0]}")
+    values = values.ravel()
+    distinct, codes = _distinct(values)
+    labels = []
+    for code, value in enumerate(distinct):
+        try:
+            labels.append(to_label(value))
+        except InputError as error:
+            raise type(error)(f"y, row {np.argmax(codes == code)}: {error}") from None
+    names = {label: _name(value, label) for label, value in zip(labels, distinct, strict=True)}
+    if any(isinstance(label, str) for label in names):
+        order = sorted(names, key=lambda label: (names[label].casefold(), names[label]))
+    else:
+        order = sorted(names)
+    rank = {label: place for place, label in enumerate(order)}
+    ranks = np.array([rank[label] for label in labels], np.intp)
+    return {label: names[label] for label in order}, ranks[codes]
+
+
+def _objects(y: Any) -> NDArray[Any]:
+    """A list as it stands: NumPy would round large integers beside floats, and turn NaN to text."""
+    if isinstance(y, str | bytes | set | dict) or not isinstance(y, Iterable):
+        raise InputError(f"y must be a sequence of labels, not {quoted(y)}")
+    return np.array(y if isinstance(y, Sized) else list(y), object)
+
+
+def _distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
+    if values.dtype.kind in "biuf":
+        distinct = np.unique(values)
+        return distinct.tolist(), distinct.searchsorted(values)
+    seen: dict[Any, int] = {}
+    try:
+        codes = [seen.setdefault(value, len(seen)) for value in values.tolist()]
+    except TypeError:
+        raise InputError("y must hold one number or word for each row") from None
+    return list(seen), np.array(codes, np.intp)
+
+
+def _name(value: Any, label: Label) -> str:
+    if isinstance(label, str):
+        return label
+    if isinstance(value, str | bool) or (isinstance(value, float) and label.denominator > 1):
+        return str(value)
+    return exact_text(label)
+
+
+def _positive_class(names: dict[Label, str], positive: Any) -> Label | None:
+    """None means that no row is positive."""
+    classes = list(names)
+    if positive is None:
+        if len(classes) > 2:
+            raise InputError(
+                f"the labels have {len(classes):,} classes ({_listed(names)}): "
+                "choose one with --positive (positive= in Python)"
+            )
+        last = classes[-1] if classes else None
+        alone_and_negative = len(classes) == 1 and isinstance(last, Fraction) and last <= 0
+        return None if alone_and_negative else last
+    wanted = to_label(positive)
+    if wanted in names:
+        return wanted
+    spelling = _name(positive, wanted).strip().casefold()
+    alike = [label for label in classes if names[label].casefold() == spelling]
+    if len(alike) == 1:
+        return alike[0]
+    if wanted == 1 and classes in ([0], [-1]):
+        return None
+    raise InputError(f"positive must be a label ({_listed(names)}), not {quoted(positive)}")
+
+
+def _against_rest(
+    names: dict[Label, str], codes: NDArray[np.intp], positive: Label | None
+) -> Labelling:
+    signs = np.array([1 if label == positive else -1 for label in names], np.int8)[codes]
+    others = [name for label, name in names.items() if label != positive]
+    negative = "the rest" if len(others) > 1 else next(iter(others), None)
+    return Labelling(signs, None if positive is None else names[positive], negative)
+
+
+def _listed(names: dict[Label, str]) -> str:
+    shown = list(names.values())
+    return ", ".join(map(quoted, shown[:6])) + (", ..." if len(shown) > 6 else "")
