@@ -1,0 +1,186 @@
+"""A real number that computes more of itself until each question has a certain answer."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial, total_ordering
+from typing import Any, TypeVar
+
+from flint import arb, fmpz
+
+from exactperc.errors import UndecidedError
+from exactperc.exact import rounding
+from exactperc.exact.numbers import to_digits, to_fraction
+from exactperc.exact.precision import working_precision
+from exactperc.exact.rounding import Binary, Enclosure
+
+TOP_BITS = 2**17
+COMPARISON_BITS = 2**12
+
+Answer = TypeVar("Answer")
+
+
+@total_ordering
+class Real:
+    """A real number. `str` gives `digits` correctly rounded digits, `float` the nearest double.
+
+    `enclose(bits)` runs under `working_precision(bits)` and returns an enclosure that narrows as
+    `bits` grows. A question still open at `top` bits raises UndecidedError. A Real can be pickled
+    whenever its `enclose` can.
+    """
+
+    __slots__ = ("_best", "_enclose", "_top", "digits")
+
+    def __init__(
+        self, enclose: Callable[[int], Enclosure], digits: int = 20, *, top: int = TOP_BITS
+    ) -> None:
+        self._enclose, self.digits, self._top = enclose, digits, top
+        self._best: tuple[int, Enclosure] | None = None
+
+    @classmethod
+    def exact(cls, value: Fraction | int, digits: int = 20) -> "Real":
+        return cls(partial(_constant, Fraction(value)), digits)
+
+    def with_digits(self, digits: int) -> "Real":
+        """The same number, printed to another length."""
+        return Real(self._enclose, to_digits(digits), top=self._top)
+
+    def bounds(self) -> tuple[Binary, Binary]:
+        """A lower and an upper bound, each `(mantissa, exponent)` for mantissa * 2^exponent.
+
+        They are as close together as `digits` digits are.
+        """
+        wanted = rounding.bits_for(self.digits)
+
+        def narrow_bounds(value: Enclosure, bits: int) -> tuple[Binary, Binary] | None:
+            ball = _rounded_ball(value, bits)
+            return rounding.binary_bounds(ball) if ball.rel_accuracy_bits() >= wanted else None
+
+        return self._decide(narrow_bounds, wanted + 8)
+
+    def __str__(self) -> str:
+        bits = rounding.bits_for(self.digits)
+        return self._decide(lambda value, _: rounding.to_decimal(value, self.digits), bits)
+
+    def __repr__(self) -> str:
+        try:
+            return f"Real({self})"
+        except UndecidedError as error:
+            return f"Real(undecided: {error})"
+
+    def _repr_latex_(self) -> str:
+        figures, _, exponent = str(self).partition("e")
+        return rf"${figures} \times 10^{{{int(exponent)}}}$" if exponent else f"${figures}$"
+
+    def __format__(self, spec: str) -> str:
+        """Decimal's formats, such as `.5f` and `>12.3e`, rounded once from the true value."""
+        if "." not in spec:
+            return format(str(self), spec)
+
+        def formatted(value: Enclosure, bits: int) -> str | None:
+            if not (interval := rounding.to_interval(value, bits // 3)):
+                return None
+            low, high = (
+                format(Decimal(f"{end}e{interval.exponent}"), spec) for end in interval[:2]
+            )
+            return low if low == high else None
+
+        return self._decide(formatted, 64)
+
+    def __float__(self) -> float:
+        return self._decide(lambda value, _: rounding.to_double(value), 72)
+
+    def _mpmath_(self, precision: int, direction: str) -> Any:
+        """The hook behind `mpmath.mpf(real)`: round correctly to the caller's precision."""
+        from mpmath import libmp, mp
+
+        def rounded(value: Enclosure, bits: int) -> Any:
+            if not (ball := _rounded_ball(value, bits)).is_finite():
+                return None
+            ends = rounding.binary_bounds(ball)
+            low, high = (libmp.from_man_exp(*end, precision, direction) for end in ends)
+            return mp.make_mpf(low) if low == high else None
+
+        return self._decide(rounded, min(precision + 20, self._top))
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __eq__(self, other: object) -> bool:
+        sign = self._compare(other)
+        return NotImplemented if sign is None else sign == 0
+
+    def __lt__(self, other: object) -> bool:
+        sign = self._compare(other)
+        return NotImplemented if sign is None else sign < 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Real, top=self._top), (self._enclose, self.digits)
+
+    def _compare(self, other: object) -> int | None:
+        """The sign of self - other, or None if other is no number."""
+        if isinstance(other, float) and abs(other) == float("inf"):
+            return -1 if other > 0 else 1
+        if not isinstance(other, Real):
+            if isinstance(other, str):
+                return None
+            try:
+                other = Real.exact(to_fraction(other, "other"))
+            except ValueError:
+                return None
+        if self._enclose == other._enclose:
+            return 0
+        # No precision shows two inexact values equal, so do not keep the caller waiting long.
+        top = COMPARISON_BITS + rounding.bits_for(max(self.digits, other.digits))
+        return self._decide(lambda value, bits: _sign(value, other._at(bits), bits), 64, top)
+
+    def _at(self, bits: int) -> Enclosure:
+        best = self._best
+        if best is None or best[0] < bits:
+            with working_precision(bits):
+                best = self._best = bits, self._enclose(bits)
+        return best[1]
+
+    def _decide(
+        self, question: Callable[[Enclosure, int], Answer | None], bits: int, top: int = 0
+    ) -> Answer:
+        top = top or self._top
+        while (answer := question(value := self._at(bits), bits)) is None:
+            if bits >= top:
+                shown = _rounded_ball(value, 128).str(25, more=True)
+                raise UndecidedError(f"at {bits:,} bits the value is known only to lie in {shown}")
+            bits = min(2 * bits, top)
+        return answer
+
+
+def _constant(value: Fraction, bits: int) -> Fraction:
+    return value
+
+
+def _rounded_ball(value: Enclosure, bits: int) -> arb:
+    with working_precision(bits):
+        return +rounding.to_ball(value)
+
+
+def _sign(left: Enclosure, right: Enclosure, bits: int) -> int | None:
+    """The sign of left - right, if the enclosures show it."""
+    if isinstance(left, Fraction) and isinstance(right, Fraction):
+        return (left > right) - (left < right)
+    if (_rounded_ball(left, bits) == _rounded_ball(right, bits)) is True:
+        return 0
+    a, b = (rounding.to_interval(value, bits // 3) for value in (left, right))
+    if a is None or b is None:
+        return None
+    shift = a.exponent - b.exponent
+    below, above = _scaled_sign(a.high, b.low, shift), _scaled_sign(a.low, b.high, shift)
+    if below == above == 0:
+        return 0
+    return -1 if below <= 0 else 1 if above >= 0 else None
+
+
+def _scaled_sign(left: fmpz, right: fmpz, shift: int) -> int:
+    """The sign of left * 10^shift - right, for a shift of any size."""
+    enough = max(left.bit_length(), right.bit_length()) // 3 + 1
+    power = fmpz(10) ** min(abs(shift), enough)
+    difference = left * power - right if shift > 0 else left - right * power
+    return (difference > 0) - (difference < 0)
