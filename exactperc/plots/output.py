@@ -1,0 +1,62 @@
+"""Figures as files and as text."""
+
+import re
+from pathlib import Path
+
+from matplotlib.axes import Axes
+
+from exactperc.errors import InputError, quoted
+from exactperc.files.output import AnyPath, atomic_path, write_text
+from exactperc.plots import svg
+from exactperc.plots.animation import Animation
+from exactperc.plots.style import figure_of
+
+_STILL = (".svg", ".png", ".pdf")
+_MOVING = (".gif", ".html")
+_PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>Perceptron training</title>
+<style>body{margin:0}svg{display:block;width:100vw;max-height:100vh}</style>
+%s</html>
+"""
+
+
+def check_plot_path(path: AnyPath, *, animated: bool = False) -> None:
+    """Refuse a path that `save` would refuse, before any long work is done."""
+    suffixes = _STILL + _MOVING if animated else _STILL
+    if Path(path).suffix.lower() not in suffixes:
+        choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise InputError(f"the figure's name must end in {choices}, not {quoted(str(path))}")
+    if not Path(path).parent.is_dir():
+        raise InputError(f"cannot write {path}: its folder does not exist")
+
+
+def save(figure: Axes | Animation, path: AnyPath) -> None:
+    """Write the whole figure, or nothing. As PNG or PDF, an animation shows its last frame."""
+    check_plot_path(path, animated=isinstance(figure, Animation))
+    suffix = Path(path).suffix.lower()
+    if suffix in (".svg", ".html"):
+        write_text(path, (_PAGE if suffix == ".html" else "%s\n") % to_svg(figure))
+        return
+    with atomic_path(path) as scratch:
+        if isinstance(figure, Animation) and suffix == ".gif":
+            figure.write_gif(scratch)
+        else:
+            ax = figure.axes if isinstance(figure, Animation) else figure
+            undated = {"CreationDate": None} if suffix == ".pdf" else None
+            figure_of(ax).savefig(scratch, format=suffix[1:], dpi=200, metadata=undated)
+
+
+def to_svg(
+    figure: Axes | Animation, *, name: str | None = None, description: str | None = None
+) -> str:
+    """One `<svg>` element: the same text on every run, with no script and no outside reference.
+
+    Its ids start with `name`, by default a digest of the figure, so that figures can share a page.
+    `description` is for screen readers, and is by default the title.
+    """
+    if name is not None and not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
+        raise InputError(f"name must be a letter, then letters, digits, - or _, not {quoted(name)}")
+    if isinstance(figure, Animation):
+        return svg.serialized(figure.drawing(description), name)
+    return svg.serialized(svg.drawing(figure, description), name)

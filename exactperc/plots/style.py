@@ -1,0 +1,72 @@
+"""The look that all figures share. It is set on each artist, never in matplotlib's rcParams."""
+
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from exactperc.exact.labels import printable
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
+ORANGE, SKY, PURPLE = "#e69f00", "#56b4e9", "#cc79a7"
+INK, GREY, PALE = "#222222", "#6b6b6b", "#d4d4d4"
+# At five inches wide, a point of type is about a pixel on a phone.
+WIDTH, TYPE, SMALL_TYPE = 5.0, 12, 11
+# For text that holds a user's words: `$` and `\` mean themselves.
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+class _NotebookAxes(Axes):
+    """Axes that a notebook can show, although pyplot knows nothing of them."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        picture = BytesIO()
+        figure_of(self).savefig(picture, format="png", dpi=200)
+        return picture.getvalue(), {"width": round(100 * figure_of(self).get_figwidth())}
+
+
+def prepare(ax: Axes | None, *, height: float = 3.9) -> Axes:
+    """The caller's axes, or new ones on a figure of their own."""
+    if ax is None:
+        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        ax = figure.add_subplot(axes_class=_NotebookAxes)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=SMALL_TYPE)
+    ax.locator_params(nbins=5)
+    return ax
+
+
+def figure_of(ax: Axes) -> Figure:
+    return ax.figure.figure
+
+
+def describe(ax: Axes, title: str, across: str = "", up: str = "") -> None:
+    ax.set_title(title, fontsize=TYPE, **LITERAL)
+    ax.set_xlabel(across, fontsize=TYPE, **LITERAL)
+    ax.set_ylabel(up, fontsize=TYPE, **LITERAL)
+
+
+def add_legend(ax: Axes, entries: Mapping[Artist, str], **placement: Any) -> None:
+    legend = ax.legend(
+        list(entries),
+        list(entries.values()),
+        fontsize=SMALL_TYPE,
+        frameon=False,
+        handlelength=1.5,
+        handletextpad=0.5,
+        columnspacing=1.2,
+        labelspacing=0.3,
+        **placement,
+    )
+    for text in legend.get_texts():
+        text.set(**LITERAL)
+
+
+def short_name(name: str, *, longest: int = 32) -> str:
+    """A user's name for a column or a class, on one line that fits a figure."""
+    text = printable(name)
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
