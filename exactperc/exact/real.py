@@ -4,6 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial, total_ordering
+from numbers import Number
 from typing import Any, TypeVar
 
 from flint import arb, fmpz
@@ -25,17 +26,22 @@ class Real:
     """A real number. `str` gives `digits` correctly rounded digits, `float` the nearest double.
 
     `enclose(bits)` runs under `working_precision(bits)` and returns an enclosure that narrows as
-    `bits` grows. A question still open at `top` bits raises UndecidedError. A Real can be pickled
-    whenever its `enclose` can.
+    `bits` grows. A question still open at `top` bits raises UndecidedError. `known` is a number
+    of bits and an enclosure already at hand for it. A Real can be pickled if its `enclose` can.
     """
 
     __slots__ = ("_best", "_enclose", "_top", "digits")
 
     def __init__(
-        self, enclose: Callable[[int], Enclosure], digits: int = 20, *, top: int = TOP_BITS
+        self,
+        enclose: Callable[[int], Enclosure],
+        digits: int = 20,
+        *,
+        top: int = TOP_BITS,
+        known: tuple[int, Enclosure] | None = None,
     ) -> None:
         self._enclose, self.digits, self._top = enclose, digits, top
-        self._best: tuple[int, Enclosure] | None = None
+        self._best = known
 
     @classmethod
     def exact(cls, value: Fraction | int, digits: int = 20) -> "Real":
@@ -53,6 +59,8 @@ class Real:
         wanted = rounding.bits_for(self.digits)
 
         def narrow_bounds(value: Enclosure, bits: int) -> tuple[Binary, Binary] | None:
+            if rounding.infinity(value):
+                raise OverflowError(f"{self} has no mantissa and exponent")
             ball = _rounded_ball(value, bits)
             return rounding.binary_bounds(ball) if ball.rel_accuracy_bits() >= wanted else None
 
@@ -79,7 +87,7 @@ class Real:
 
         def formatted(value: Enclosure, bits: int) -> str | None:
             if not (interval := rounding.to_interval(value, bits // 3)):
-                return None
+                return format(float(self), spec) if rounding.infinity(value) else None
             low, high = (
                 format(Decimal(f"{end}e{interval.exponent}"), spec) for end in interval[:2]
             )
@@ -96,7 +104,7 @@ class Real:
 
         def rounded(value: Enclosure, bits: int) -> Any:
             if not (ball := _rounded_ball(value, bits)).is_finite():
-                return None
+                return mp.mpf(float(self)) if rounding.infinity(value) else None
             ends = rounding.binary_bounds(ball)
             low, high = (libmp.from_man_exp(*end, precision, direction) for end in ends)
             return mp.make_mpf(low) if low == high else None
@@ -119,19 +127,18 @@ class Real:
 
     def _compare(self, other: object) -> int | None:
         """The sign of self - other, or None if other is no number."""
-        if isinstance(other, float) and abs(other) == float("inf"):
-            return -1 if other > 0 else 1
+        # No precision shows two inexact values equal, so do not keep the caller waiting long.
+        top = COMPARISON_BITS + rounding.bits_for(self.digits)
+        if isinstance(other, float):
+            other = Real(partial(_constant, arb(other))) if other == other else None
+        elif isinstance(other, Number):
+            value = other if isinstance(other, Fraction) else to_fraction(other, "the other number")
+            other, top = Real.exact(value), top + value.denominator.bit_length()
         if not isinstance(other, Real):
-            if isinstance(other, str):
-                return None
-            try:
-                other = Real.exact(to_fraction(other, "other"))
-            except ValueError:
-                return None
+            return None
         if self._enclose == other._enclose:
             return 0
-        # No precision shows two inexact values equal, so do not keep the caller waiting long.
-        top = COMPARISON_BITS + rounding.bits_for(max(self.digits, other.digits))
+        top = min(top, self._top)
         return self._decide(lambda value, bits: _sign(value, other._at(bits), bits), 64, top)
 
     def _at(self, bits: int) -> Enclosure:
@@ -153,7 +160,7 @@ class Real:
         return answer
 
 
-def _constant(value: Fraction, bits: int) -> Fraction:
+def _constant(value: Enclosure, bits: int) -> Enclosure:
     return value
 
 
@@ -166,8 +173,9 @@ def _sign(left: Enclosure, right: Enclosure, bits: int) -> int | None:
     """The sign of left - right, if the enclosures show it."""
     if isinstance(left, Fraction) and isinstance(right, Fraction):
         return (left > right) - (left < right)
-    if (_rounded_ball(left, bits) == _rounded_ball(right, bits)) is True:
-        return 0
+    x, y = _rounded_ball(left, bits), _rounded_ball(right, bits)
+    if x < y or x > y or x == y:  # Each holds only if it is certain.
+        return (x > y) - (x < y)
     a, b = (rounding.to_interval(value, bits // 3) for value in (left, right))
     if a is None or b is None:
         return None

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from flint import arb, fmpz
 
-from exactperc.exact.precision import working_precision
-
 
 class Interval(NamedTuple):
     """A number strictly between low * 10^exponent and high * 10^exponent, or equal to both.
@@ -45,21 +43,30 @@ def to_decimal(value: Enclosure, digits: int) -> str | None:
         if text or not isinstance(value, arb) or value.rel_accuracy_bits() < 3 * kept:
             return text
         kept *= 2  # The ball is close to a tie, but knows more digits than were drawn from it.
-    return None
+    return None if infinity(value) is None else str(infinity(value))
 
 
 def to_double(value: Enclosure) -> float | None:
     """The nearest double, subnormals included. Past the largest one it is an infinity."""
-    if isinstance(value, Interval):
-        with working_precision(max(value.low.bit_length(), value.high.bit_length()) + 64):
-            value = to_ball(value)
-    if not isinstance(value, arb):
+    if isinstance(value, arb):
+        if not value.is_finite():
+            return infinity(value)
+        low, high = binary_bounds(value)
+        below, above = _scaled_double(2, *low), _scaled_double(2, *high)
+    elif isinstance(value, Interval):
+        inwards = int(value.low < value.high)
+        below = _scaled_double(10, int(value.low), value.exponent, nudge=inwards)
+        above = _scaled_double(10, int(value.high), value.exponent, nudge=-inwards)
+    else:
         return _quotient(value.numerator, value.denominator)
-    if not value.is_finite():
-        return None
-    low, high = binary_bounds(value)
-    below, above = _binary_double(*low), _binary_double(*high)
     return above if below == above else None
+
+
+def infinity(value: Enclosure) -> float | None:
+    """The value, if it is exactly an infinity, as the logarithm of zero is."""
+    if not isinstance(value, arb) or value.is_finite() or value.is_nan() or not value.is_exact():
+        return None
+    return float(value)
 
 
 def to_ball(value: Enclosure) -> arb:
@@ -108,11 +115,14 @@ def binary_bounds(ball: arb) -> tuple[Binary, Binary]:
     return (middle - radius, exponent), (middle + radius, exponent)
 
 
-def _binary_double(mantissa: int, exponent: int) -> float:
+def _scaled_double(base: int, mantissa: int, exponent: int, nudge: int = 0) -> float:
+    """Round mantissa * base^exponent, nudged off a tie by too little to reach another."""
     # Beyond these exponents the result is zero or infinite anyway.
     if exponent < 0:
-        return _quotient(mantissa, 1 << min(-exponent, mantissa.bit_length() + 1100))
-    return _quotient(mantissa << min(exponent, 1100), 1)
+        above, below = mantissa, base ** min(-exponent, mantissa.bit_length() + 1100)
+    else:
+        above, below = mantissa * base ** min(exponent, 1100), 1
+    return _quotient((above << 1076) + nudge, below << 1076) if nudge else _quotient(above, below)
 
 
 def _quotient(numerator: int, denominator: int) -> float:

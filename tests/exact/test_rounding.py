@@ -94,7 +94,7 @@ def test_doubles_at_ties_and_extremes(dyadic, double):
 
 
 def test_wide_and_infinite_balls_decide_nothing():
-    for ball in (arb(0, 1), arb("nan"), arb("inf"), arb(1, "inf"), arb(0.25, 1e-99)):
+    for ball in (arb(0, 1), arb("nan"), arb(1, "inf"), arb(0.25, 1e-99)):
         assert to_decimal(ball, 1) is None
     assert to_double(arb("nan")) is to_double(arb(0, 1)) is None
 
@@ -107,3 +107,15 @@ def test_an_interval_is_open_unless_it_is_a_point():
     assert to_decimal(Interval(fmpz(34), fmpz(36), tiny - 1), 1) is None
     with working_precision(64):
         assert to_ball(Interval(fmpz(25), fmpz(26), -1)).contains(arb("2.55"))
+
+
+def test_an_interval_that_ends_on_a_tie_between_doubles():
+    tie = fmpz(2**53 + 1) * 10**5
+    assert to_double(Interval(tie, tie + 1, -5)) == 2.0**53 + 2
+    assert to_double(Interval(tie - 1, tie, -5)) == to_double(Interval(tie, tie, -5)) == 2.0**53
+    assert to_double(Interval(tie - 1, tie + 1, -5)) is None
+    assert to_double(Interval(fmpz(5) ** 1075, fmpz(5) ** 1075 + 1, -1075)) == 5e-324
+
+
+def test_the_logarithm_of_zero():
+    assert (to_decimal(arb("-inf"), 5), to_double(arb("-inf"))) == ("-inf", -math.inf)
