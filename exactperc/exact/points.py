@@ -236,7 +236,7 @@ def _nearest_doubles(column: NDArray[Any], scale: Fraction) -> NDArray[Any] | li
     """One correctly rounded operation on exact operands, where doubles can hold them."""
     top, bottom = scale.as_integer_ratio()
     if 1 in (top, bottom) and max(top, bottom) <= 2**53 and _fits_doubles(column):
-        return column * float(top) / bottom
+        return np.asarray(column.astype(float) * top / bottom)
     ratios = (value.as_integer_ratio() for value in column.tolist())
     return [_quotient(numerator * top, denominator * bottom) for numerator, denominator in ratios]
 

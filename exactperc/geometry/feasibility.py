@@ -1,0 +1,167 @@
+"""Linear feasibility in exact arithmetic, by Wolfe's method for the nearest point of a hull.
+
+One search answers three questions. The point of the rows' hull nearest the origin is either the
+origin (Gordan's multipliers) or separating weights. Between the hulls of two classes it gives the
+largest margin. Over a shifted cone it gives Stiemke's multipliers, or weights that separate weakly.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from heapq import nsmallest
+from typing import NamedTuple, cast
+
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+
+from exactperc.kernel.linear import Rows, check_multipliers, check_weights
+
+FREE = -1
+
+
+class Feasibility(NamedTuple):
+    """Either weights that make every field positive, or positive multipliers by row number."""
+
+    weights: list[int] | None
+    multipliers: dict[int, int] | None
+
+
+class Nearest(NamedTuple):
+    """A combination of rows, up to a positive factor: its value, and its positive multipliers."""
+
+    point: list[int]
+    multipliers: dict[int, int]
+
+
+def solve_feasibility(rows: Rows, *, start: Iterable[int] = ()) -> Feasibility:
+    """Decide `row . weights > 0` for one or more integer rows; the kernel checks the answer.
+
+    `start` names rows that are likely to matter. At most n + 1 rows get multipliers.
+    """
+    balanced, shifts = balance_columns(rows)
+    point, multipliers = nearest_point(balanced, [0] * len(rows), start, roughly=True)
+    if any(point):
+        weights = primitive([entry << shift for entry, shift in zip(point, shifts, strict=True)])
+        check_weights(rows, weights)
+        return Feasibility(weights, None)
+    check_multipliers([rows[i] for i in multipliers], list(multipliers.values()))
+    return Feasibility(None, multipliers)
+
+
+def nearest_point(
+    rows: Rows, groups: Sequence[int], start: Iterable[int] = (), *, roughly: bool = False
+) -> Nearest:
+    """The shortest nonnegative combination in which each group's multipliers sum to 1.
+
+    Groups count from 0; a row in the group FREE is in no sum. At the optimum the chosen rows of
+    a group share one field, its level, and no other row of that group has less; a free row's level
+    is 0. `roughly` is content once each row is within a quarter of the mean level of its own.
+    """
+    corral = _Corral(rows, groups, start)
+    everything = None
+    while any(corral.point):
+        everything = fmpz_mat(list(rows)) if everything is None else everything
+        # Most rows never matter, so the search stays among the worst until it has met them all.
+        pool = corral.worst(everything, range(len(rows)), 4 * len(corral.point), roughly)
+        if not pool:
+            break
+        pooled, entering = fmpz_mat([rows[i] for i in pool]), pool
+        while entering:
+            corral.admit(entering[0])
+            entering = corral.worst(pooled, pool, 1, roughly)
+    chosen = sorted(corral.shares)
+    multipliers = _whole([corral.shares[i] for i in chosen])
+    return Nearest(primitive(corral.point), dict(zip(chosen, multipliers, strict=True)))
+
+
+def balance_columns(rows: Rows) -> tuple[list[list[int]], list[int]]:
+    """Each column shifted left until all have one length in bits; and the shifts."""
+    lengths = [max(map(abs, column)).bit_length() for column in zip(*rows, strict=True)]
+    longest = max(lengths, default=0)
+    shifts = [longest - length for length in lengths]
+    return [list(map(int.__lshift__, row, shifts)) for row in rows], shifts
+
+
+def primitive(vector: Sequence[int | fmpz]) -> list[int]:
+    """The shortest integer vector in the same direction."""
+    divisor = fmpz(0)
+    for entry in vector:
+        divisor = divisor.gcd(entry)
+    return [int(entry // (divisor or 1)) for entry in vector]
+
+
+class _Corral:
+    """Independent rows with positive shares, whose combination is the nearest in their span."""
+
+    def __init__(self, rows: Rows, groups: Sequence[int], start: Iterable[int]) -> None:
+        self.rows, self.groups, self.count = rows, groups, max(groups) + 1
+        chosen = list(start)
+        chosen += map(groups.index, set(range(self.count)) - {groups[i] for i in chosen})
+        self.point: list[fmpz] = [fmpz(0)] * len(rows[0])
+        self.levels: list[fmpz] = [fmpz(0)] * (self.count + 1)
+        self.shares: dict[int, fmpq] = {}
+
+        # One elimination finds independent rows among those given, and whether they reach 0.
+        goal = [0] * len(self.point) + [1] * self.count
+        lifted = [rows[i] + self._membership(i) for i in chosen]
+        reduced, denominator, rank = fmpz_mat([*lifted, goal]).transpose().rref()
+        columns = iter(range(len(chosen) + 1))
+        pivots = [next(j for j in columns if reduced[i, j]) for i in range(rank)]
+        independent = [chosen[j] for j in pivots if j < len(chosen)]
+        if len(independent) == rank:
+            shares = [fmpq(reduced[i, len(chosen)] * denominator) for i in range(rank)]
+            if min(shares) >= 0:
+                self.shares = {i: s for i, s in zip(independent, shares, strict=True) if s}
+                return
+        sizes = Counter(groups[i] for i in independent)
+        self.shares = {i: fmpq(1, sizes[groups[i]]) for i in independent}
+        self._settle()
+
+    def worst(
+        self, matrix: fmpz_mat, numbers: Sequence[int], how_many: int, roughly: bool
+    ) -> list[int]:
+        """Of the rows of `matrix`, which have these numbers, those furthest below their level."""
+        fields = (matrix * fmpz_mat(len(self.point), 1, self.point)).entries()
+        allowance = sum(self.levels) // (4 * self.count) if roughly else 0
+        floors = [level - allowance for level in self.levels]
+        below = [
+            (field - floor, i)
+            for i, field in zip(numbers, fields, strict=True)
+            if field < (floor := floors[self.groups[i]])
+        ]
+        return [i for _, i in nsmallest(how_many, below)]
+
+    def admit(self, row: int) -> None:
+        self.shares[row] = fmpq(0)
+        self._settle()
+
+    def _membership(self, row: int) -> list[int]:
+        return [int(self.groups[row] == group) for group in range(self.count)]
+
+    def _settle(self) -> None:
+        """Walk towards the nearest point of the span, dropping each row whose share runs out."""
+        while True:
+            chosen = list(self.shares)
+            matrix = fmpz_mat([self.rows[i] for i in chosen])
+            solution = self._lagrange(matrix, chosen)
+            moves = list(zip(chosen, self.shares.values(), solution.entries(), strict=False))
+            steps = [now / (now - then) for _, now, then in moves if then < 0]
+            if not steps:
+                break
+            step = min(steps)
+            self.shares = {i: s for i, now, then in moves if (s := now + step * (then - now))}
+        self.shares = {i: then for i, _, then in moves if then}
+        whole = solution.numer_denom()[0].entries()
+        self.point = (fmpz_mat([whole[: len(chosen)]]) * matrix).entries()
+        self.levels = [-entry for entry in whole[len(chosen) :]] + [fmpz(0)]
+
+    def _lagrange(self, matrix: fmpz_mat, chosen: list[int]) -> fmpq_mat:
+        """The shares at the nearest point of the span, then the negated level of each group."""
+        members = [self._membership(i) for i in chosen]
+        gram = (matrix * matrix.transpose()).tolist()
+        system = [products + member for products, member in zip(gram, members, strict=True)]
+        system += [[*group, *[0] * self.count] for group in zip(*members, strict=True)]
+        sums = fmpz_mat([[0]] * len(chosen) + [[1]] * self.count)
+        return cast(fmpq_mat, fmpz_mat(system).solve(sums))
+
+
+def _whole(shares: list[fmpq]) -> list[int]:
+    return primitive(fmpq_mat([shares]).numer_denom()[0].entries())

@@ -1,0 +1,117 @@
+"""Exact checks of what can be said about the solutions of `row . weights > 0`.
+
+A row is a signed pattern: sign x (point, 1) with a bias, and sign x point without one. Rows hold
+integers. Column j stands for those integers times a positive `scales[j]`, which changes no
+dependency among the rows. The field of a row is `row . weights`.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import lcm
+
+from flint import fmpz, fmpz_mat
+
+from exactperc.kernel.rejection import Rejected, require
+
+Rows = Sequence[list[int]]
+
+
+def check_weights(rows: Rows, weights: Sequence[int]) -> None:
+    """Separable: every field is positive."""
+    for number, field in enumerate(_fields(rows, weights), 1):
+        if field <= 0:
+            raise Rejected(f"the weights do not put row {number} strictly on its side")
+
+
+def check_multipliers(rows: Rows, multipliers: Sequence[int]) -> None:
+    """Not separable (Gordan): the same combination of the fields is 0, so not all are positive."""
+    require(not any(_combination(rows, multipliers)), "the weighted rows do not sum to zero")
+
+
+def check_weak_weights(rows: Rows, weights: Sequence[int]) -> None:
+    """No overlap: no field is negative, and at least one is positive."""
+    fields = _fields(rows, weights)
+    require(all(field >= 0 for field in fields), "the weights put a row on the wrong side")
+    require(any(fields), "the weights leave every row on the boundary")
+
+
+def check_overlap(rows: Rows, multipliers: Sequence[int]) -> None:
+    """Overlap (Stiemke): if any field is positive, then another is negative."""
+    require(all(multiplier > 0 for multiplier in multipliers), "a multiplier is not positive")
+    check_multipliers(rows, multipliers)
+
+
+def check_surrounding(rows: Rows, probes: Rows) -> None:
+    """These n + 1 rows span all n dimensions, and positive multipliers make them sum to zero.
+
+    So any table that holds them overlaps. This is far cheaper than finding the multipliers.
+
+    Let F[j][i] be the field of row i under probe j, and give the last row the multiplier 1. The
+    others, m, must solve m[j] = (-F[j][n] - sum of F[j][i] m[i] over i != j) / F[j][j]. Under the
+    condition below, the right side maps the cube [0, 1]^n into its interior, so it has a fixed
+    point there. The condition also makes F diagonally dominant. Hence the rows span, and so do
+    the probes; and a combination of rows whose field is 0 under every probe is zero.
+    """
+    n = len(probes)
+    require(n > 0 and len(rows) == n + 1, "there must be one more row than probes")
+    table = _matrix(probes, n) * _matrix(rows, n).transpose()
+    for j, (*fields, last) in enumerate(table.tolist()):
+        own = fields.pop(j)
+        others = sum(map(abs, fields))
+        require(others < -last < own - others, "the rows are not shown to surround the origin")
+
+
+def check_margin(
+    rows: Rows,
+    scales: Sequence[Fraction],
+    weights: Sequence[int],
+    support: Rows,
+    multipliers: Sequence[int],
+    *,
+    bias: bool,
+) -> Fraction:
+    """The squared margin of these weights, which no hyperplane betters on the `support` rows.
+
+    Let v be the mean of the support, weighted by the multipliers; with a bias its last entry is 0.
+    Under any unit normal and any bias, the same mean of the fields is at most |v|. So no margin
+    exceeds |v|, and the weights are the best if theirs equals it.
+    """
+    integers, denominator = in_row_units(weights, scales)
+    least = min(_fields(rows, integers), default=0)
+    require(least > 0, "the weights do not separate the rows")
+    total = _combination(support, multipliers)
+    require(len(total) == len(scales), "the support has rows of the wrong length")
+    require(not bias or total[-1] == 0, "the two classes do not have equal total multipliers")
+    units, common = in_row_units([1] * len(scales), scales)
+    total_squared = sum((entry * unit) ** 2 for entry, unit in zip(total, units, strict=True))
+    normal_squared = sum(fmpz(weight) ** 2 for weight in (weights[:-1] if bias else weights))
+    top, bottom = least**2, denominator**2 * normal_squared
+    equal = top * (common * sum(multipliers)) ** 2 == total_squared * bottom
+    require(equal, "the multipliers do not show that this margin is the largest")
+    return Fraction(int(top), int(bottom))
+
+
+def in_row_units(weights: Sequence[int], scales: Sequence[Fraction]) -> tuple[list[int], int]:
+    """Weights for the true columns, as integer weights for the rows over a positive denominator."""
+    require(len(weights) == len(scales), f"there must be {len(scales)} weights")
+    denominator = lcm(*(scale.denominator for scale in scales))
+    units = (scale.numerator * (denominator // scale.denominator) for scale in scales)
+    return [weight * unit for weight, unit in zip(weights, units, strict=True)], denominator
+
+
+def _fields(rows: Rows, weights: Sequence[int]) -> list[fmpz]:
+    column = fmpz_mat(len(weights), 1, list(weights))
+    return list((_matrix(rows, len(weights)) * column).entries())
+
+
+def _combination(rows: Rows, multipliers: Sequence[int]) -> list[fmpz]:
+    require(len(multipliers) == len(rows), "there must be one multiplier for each row")
+    require(all(multiplier >= 0 for multiplier in multipliers), "a multiplier is negative")
+    require(any(multipliers), "no multiplier is positive")
+    return list((fmpz_mat([list(multipliers)]) * _matrix(rows, len(rows[0]))).entries())
+
+
+def _matrix(rows: Rows, width: int) -> fmpz_mat:
+    """FLINT takes nothing but integers, and its products never overflow."""
+    require(set(map(len, rows)) <= {width}, f"every row must have {width} entries")
+    return fmpz_mat(list(rows)) if rows else fmpz_mat(0, width)
