@@ -1,0 +1,30 @@
+import click
+
+from exactperc.cli.common import digits_option, json_option, show
+
+
+@click.command("gradient")
+@click.argument("file", metavar="NETWORK.json")
+@click.option("--step", metavar="ETA", help="Also take one step of gradient descent of this size.")
+@digits_option
+@json_option
+def command(file: str, step: str | None, digits: str | None, as_json: bool) -> int:
+    """Loss and gradient of a network, correctly rounded.
+
+    \b
+    NETWORK.json lists the layers from input to output, with one row of W a unit:
+      {"layers": [{"W": [["1/2", -1], [0.25, 2]], "b": [0, 0.1], "activation": "tanh"},
+                  {"W": [[1, -1]], "b": [0]}],
+       "x": [1, -1], "label": 1}
+
+    The loss is log(2 cosh z) - label z, summed over the rows of x. The keys "loss": "bce" and
+    "reduction": "mean" select the conventions of most libraries.
+    """
+    from exactperc.exact.numbers import to_digits
+    from exactperc.networks.gradient import Gradient
+    from exactperc.networks.network import read_network
+
+    count = to_digits(20 if digits is None else digits)
+    result = Gradient(read_network(file, step=step), count)
+    show(result, as_json)
+    return 3 if result.undecided else 0
