@@ -1,10 +1,12 @@
 """A real number that computes more of itself until each question has a certain answer."""
 
+import math
+import numbers
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial, total_ordering
-from numbers import Number
 from typing import Any, TypeVar
 
 from flint import arb, fmpz
@@ -54,17 +56,17 @@ class Real:
     def bounds(self) -> tuple[Binary, Binary]:
         """A lower and an upper bound, each `(mantissa, exponent)` for mantissa * 2^exponent.
 
-        They are as close together as `digits` digits are.
+        They differ by less than a unit in the last printed digit.
         """
         wanted = rounding.bits_for(self.digits)
 
         def narrow_bounds(value: Enclosure, bits: int) -> tuple[Binary, Binary] | None:
             if rounding.infinity(value):
                 raise OverflowError(f"{self} has no mantissa and exponent")
-            ball = _rounded_ball(value, bits)
-            return rounding.binary_bounds(ball) if ball.rel_accuracy_bits() >= wanted else None
+            ball = _rounded_ball(value, bits + 8)
+            return rounding.binary_bounds(ball) if ball.rel_accuracy_bits() > wanted - 10 else None
 
-        return self._decide(narrow_bounds, wanted + 8)
+        return self._decide(narrow_bounds, wanted)
 
     def __str__(self) -> str:
         bits = rounding.bits_for(self.digits)
@@ -88,9 +90,7 @@ class Real:
         def formatted(value: Enclosure, bits: int) -> str | None:
             if not (interval := rounding.to_interval(value, bits // 3)):
                 return format(float(self), spec) if rounding.infinity(value) else None
-            low, high = (
-                format(Decimal(f"{end}e{interval.exponent}"), spec) for end in interval[:2]
-            )
+            low, high = (_formatted(end, interval.exponent, spec) for end in interval[:2])
             return low if low == high else None
 
         return self._decide(formatted, 64)
@@ -125,13 +125,13 @@ class Real:
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Real, top=self._top), (self._enclose, self.digits)
 
-    def _compare(self, other: object) -> int | None:
+    def _compare(self, other: Any) -> int | None:
         """The sign of self - other, or None if other is no number."""
         # No precision shows two inexact values equal, so do not keep the caller waiting long.
         top = COMPARISON_BITS + rounding.bits_for(self.digits)
-        if isinstance(other, float):
-            other = Real(partial(_constant, arb(other))) if other == other else None
-        elif isinstance(other, Number):
+        if isinstance(other, float) or hasattr(other, "_mpf_"):
+            other = None if math.isnan(other) else Real(partial(_constant, arb(other)))
+        elif isinstance(other, numbers.Real | Decimal):
             value = other if isinstance(other, Fraction) else to_fraction(other, "the other number")
             other, top = Real.exact(value), top + value.denominator.bit_length()
         if not isinstance(other, Real):
@@ -143,7 +143,7 @@ class Real:
 
     def _at(self, bits: int) -> Enclosure:
         best = self._best
-        if best is None or best[0] < bits:
+        if best is None or (best[0] < bits and not isinstance(best[1], Fraction)):
             with working_precision(bits):
                 best = self._best = bits, self._enclose(bits)
         return best[1]
@@ -162,6 +162,13 @@ class Real:
 
 def _constant(value: Enclosure, bits: int) -> Enclosure:
     return value
+
+
+def _formatted(figures: fmpz, exponent: int, spec: str) -> str:
+    # Decimal's exponents stop near 10^18, so keep any excess aside.
+    held = max(-(10**17), min(exponent, 10**17))
+    text = format(Decimal(f"{figures}e{held}"), spec)
+    return re.sub(r"(?<=[eE])[+-]\d+", lambda shown: f"{int(shown[0]) + exponent - held:+}", text)
 
 
 def _rounded_ball(value: Enclosure, bits: int) -> arb:
