@@ -7,6 +7,9 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
+from numpy.typing import NDArray
 
 from exactperc.exact.labels import printable
 
@@ -14,6 +17,7 @@ from exactperc.exact.labels import printable
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
 ORANGE, SKY, PURPLE = "#e69f00", "#56b4e9", "#cc79a7"
 INK, GREY, PALE = "#222222", "#6b6b6b", "#d4d4d4"
+COLOURS = {True: BLUE, False: VERMILION}
 # At five inches wide, a point of type is about a pixel on a phone.
 WIDTH, TYPE, SMALL_TYPE = 5.0, 12, 11
 # For text that holds a user's words: `$` and `\` mean themselves.
@@ -64,6 +68,32 @@ def add_legend(ax: Axes, entries: Mapping[Artist, str], **placement: Any) -> Non
     )
     for text in legend.get_texts():
         text.set(**LITERAL)
+
+
+def add_legend_below(ax: Axes, entries: Mapping[Artist, str]) -> None:
+    """Under the axis label, where it can hide no point."""
+    under = offset_copy(ax.transAxes, figure_of(ax), y=-36, units="points")
+    columns = len(entries) if sum(len(name) + 6 for name in entries.values()) < 52 else 2
+    add_legend(
+        ax,
+        entries,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=under,
+        ncols=columns,
+    )
+
+
+def draw_dots(ax: Axes, places: NDArray[Any], positive: bool, *, among: int) -> Line2D:
+    """Draw one class, and return its key. The classes differ in shape too, for print in grey."""
+    look: dict[str, Any] = {
+        "color": COLOURS[positive],
+        "marker": "o" if positive else "s",
+        "ls": "",
+    }
+    size, opacity = (7, 1) if among <= 30 else (4.5, 0.85) if among <= 500 else (2, 0.6)
+    ax.plot(*places.T, markersize=size, mew=0, alpha=opacity, rasterized=among > 2000, **look)
+    return Line2D([], [], **look)
 
 
 def short_name(name: str, *, longest: int = 32) -> str:
