@@ -150,7 +150,7 @@ def _interval_text(interval: Interval, digits: int) -> str | None:
     if not past_tie and low == high:
         rounded -= rounded % 2
     figures = str(rounded)
-    return sign + _lay_out(figures[:digits], exponent + extra + len(figures) - 1)
+    return sign + lay_out(figures[:digits], exponent + extra + len(figures) - 1)
 
 
 @lru_cache(maxsize=64)
@@ -158,7 +158,7 @@ def _unit_and_half(places: int) -> tuple[fmpz, fmpz]:
     return fmpz(10) ** places, fmpz(10) ** places // 2
 
 
-def _lay_out(figures: str, exponent: int) -> str:
+def lay_out(figures: str, exponent: int) -> str:
     """Place the point as `%g` does, but keep trailing zeros: they are correct digits."""
     if -4 <= exponent < 0:
         return f"0.{'0' * (-exponent - 1)}{figures}"
