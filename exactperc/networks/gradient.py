@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from operator import attrgetter, methodcaller
-from typing import Any
+from itertools import compress, count, repeat
+from operator import attrgetter, is_, methodcaller
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactperc.errors import UndecidedError
+from exactperc.exact.bulk_rounding import to_decimals, to_doubles
 from exactperc.exact.numbers import exact_text, to_digits
 from exactperc.exact.real import Real
-from exactperc.exact.rounding import to_decimal, to_double
-from exactperc.networks.backpropagation import Place
+from exactperc.networks.backpropagation import Balls, Place
 from exactperc.networks.evaluation import Evaluation, Quantity
 from exactperc.networks.network import LOSSES, Matrix, Network, to_network
 from exactperc.results import Result
@@ -40,6 +42,14 @@ def gradient(
     return Gradient(to_network(layers, x, label, loss=loss, reduction=reduction, step=step), digits)
 
 
+class Stage(NamedTuple):
+    """One layer's part in backpropagation, with one row for each row of x."""
+
+    inputs: NDArray[np.float64]  # with a last column of ones, if the layer has a bias
+    fields: NDArray[np.float64]
+    deltas: NDArray[np.float64]  # the derivatives of the loss by the fields
+
+
 class Gradient(Result):
     """Each number is a Real, rounded when it is read. `to_json` and `to_numpy` round in bulk."""
 
@@ -64,8 +74,21 @@ class Gradient(Result):
 
     def to_numpy(self) -> Layers:
         """The gradient as arrays of the nearest doubles."""
-        doubles = self._entries(to_double, lambda entry, _: float(self._now.real(entry)), new=False)
+        doubles = self._entries(
+            to_doubles, lambda entry, _: float(self._now.real(entry)), new=False
+        )
         return self._arrays(doubles, np.float64)
+
+    def trace(self) -> list[Stage]:
+        """What each layer saw, as doubles that are close but not always the nearest."""
+
+        def stages(run: Balls) -> list[Stage]:
+            return [
+                Stage(np.array(a, float).T, np.array(run.fields(n), float), np.array(d, float).T)
+                for n, (d, a) in enumerate(run.factors)
+            ]
+
+        return list(self._now.first(stages))
 
     @property
     def undecided(self) -> dict[str, str]:
@@ -125,7 +148,7 @@ class Gradient(Result):
                 return "undecided"
 
         def matrices(prefix: str, *, new: bool) -> list[Matrix]:
-            quick = partial(to_decimal, digits=self.digits)
+            quick = partial(to_decimals, digits=self.digits)
             return self._entries(quick, partial(text, self._now, prefix), new=new)
 
         texts = {
@@ -138,18 +161,21 @@ class Gradient(Result):
         return texts, undecided
 
     def _reals(self, *, new: bool) -> list[Matrix]:
-        return self._entries(lambda ball: None, lambda entry, _: self._now.real(entry), new=new)
+        return self._entries(
+            lambda row: [None] * len(row), lambda entry, _: self._now.real(entry), new=new
+        )
 
     def _entries(
         self, quick: Callable[[Any], Any], slow: Callable[[Quantity, str], Any], *, new: bool
     ) -> list[Matrix]:
-        """`quick(ball)` of each slope, or each new weight. Where that is None, `slow` decides."""
+        """`quick` of each row of slopes or new weights. Where it gives None, `slow` decides."""
         whole, single = ("new_weights", "new_weight") if new else ("gradient", "slope")
-        balls = self._now.first(attrgetter(whole))
-        matrices = [[list(map(quick, row)) for row in matrix] for matrix in balls]
+        matrices: list[Matrix] = self._now.first(
+            lambda run: [list(map(quick, matrix)) for matrix in getattr(run, whole)]
+        )
         for depth, (layer, matrix) in enumerate(zip(self._network.layers, matrices, strict=True)):
             for unit, row in enumerate(matrix):
-                for column in [column for column, value in enumerate(row) if value is None]:
+                for column in compress(count(), map(is_, row, repeat(None))):
                     name = f"W[{unit}][{column}]" if column < layer.inputs else f"b[{unit}]"
                     entry = methodcaller(single, depth, unit, column)
                     row[column] = slow(entry, f"[{depth}].{name}")
