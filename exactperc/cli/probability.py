@@ -3,19 +3,14 @@ from typing import Any
 import click
 
 from exactperc.cli import values
-from exactperc.cli.common import NUMERIC_ARGUMENTS, digits_option, json_option
+from exactperc.cli.common import NUMERIC_ARGUMENTS
 
 
 @click.command(context_settings=NUMERIC_ARGUMENTS)
 @click.argument("patterns", metavar="P")
 @click.argument("dimension", metavar="N")
 @values.bias_option
-@values.exact_option
-@values.log_option
-@values.complement_option
-@digits_option
-@values.csv_option
-@json_option
+@values.probability_options
 def command(
     patterns: str,
     dimension: str,

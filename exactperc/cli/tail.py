@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from exactperc.cli import values
-from exactperc.cli.common import NUMERIC_ARGUMENTS, digits_option, json_option
+from exactperc.cli.common import NUMERIC_ARGUMENTS
 from exactperc.errors import InputError
 
 
@@ -13,12 +13,7 @@ from exactperc.errors import InputError
 @click.option("--p", default="1/2", metavar="P", show_default=True, help="The chance of success.")
 @click.option("--upper", is_flag=True, help="Pr[B > k] instead.")
 @click.option("--point", "--pmf", is_flag=True, help="Pr[B = k] instead.")
-@values.exact_option
-@values.log_option
-@values.complement_option
-@digits_option
-@values.csv_option
-@json_option
+@values.probability_options
 def command(
     trials: str,
     successes: str,

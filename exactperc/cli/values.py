@@ -10,17 +10,28 @@ from typing import Any
 
 import click
 
-from exactperc.cli.common import show
+from exactperc.cli.common import digits_option, json_option, show
 from exactperc.errors import InputError, LimitError, quoted
 from exactperc.results import Result
 
 LARGEST_ARGUMENT = 10**100
 
 bias_option = click.option("--bias", is_flag=True, help="Give the perceptron a bias.")
-exact_option = click.option("--exact", is_flag=True, help="Print the fraction in full.")
-log_option = click.option("--log", is_flag=True, help="Print the natural logarithm.")
-complement_option = click.option("--complement", is_flag=True, help="One minus the probability.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, as a range does.")
+
+
+def probability_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        click.option("--exact", is_flag=True, help="Print the fraction in full."),
+        click.option("--log", is_flag=True, help="Print the natural logarithm."),
+        click.option("--complement", is_flag=True, help="One minus the probability."),
+        digits_option,
+        csv_option,
+        json_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def to_size(text: str, name: str) -> int:

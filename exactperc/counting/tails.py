@@ -1,6 +1,7 @@
 """Binomial tails and point probabilities, exact or correctly rounded."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from exactperc.counting.chance import TRIALS, Chance
@@ -11,6 +12,9 @@ from exactperc.limits import require_within
 
 DEFAULT_DIGITS = 20
 PROBABILITY_BITS = 10**6
+
+# Reading "1/2" would be a quarter of the cost of a far tail.
+_parsed = lru_cache(maxsize=16)(to_fraction)
 
 
 def binomial_tail(
@@ -68,7 +72,7 @@ def to_trials(n: Any, name: str = "n") -> int:
 
 
 def to_probability(p: Any, name: str = "p") -> Fraction:
-    value = to_fraction(p, name)
+    value = _parsed(p, name) if isinstance(p, str) else to_fraction(p, name)
     if not 0 <= value.numerator <= value.denominator:
         raise InputError(f"{name} must lie between 0 and 1, not {quoted(p)}")
     require_within(value.denominator.bit_length(), PROBABILITY_BITS, f"the size of {name} in bits")

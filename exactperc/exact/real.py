@@ -165,6 +165,8 @@ def _constant(value: Enclosure, bits: int) -> Enclosure:
 
 
 def _formatted(figures: fmpz, exponent: int, spec: str) -> str:
+    if not figures:
+        return format(0.0, spec)
     # Decimal's exponents stop near 10^18, so keep any excess aside.
     held = max(-(10**17), min(exponent, 10**17))
     text = format(Decimal(f"{figures}e{held}"), spec)

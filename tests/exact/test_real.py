@@ -75,12 +75,14 @@ def test_mpmath_gets_the_nearest_number_at_its_own_precision(precision):
     context.prec = precision
     assert context.mpf(Real(root_two, 3)) == context.sqrt(2)
     assert context.mpf(Real.exact(1 + Fraction(1, 2**precision))) == 1
+    assert Real.exact(1 + Fraction(2, 2**precision)) == 1 + context.eps > Real.exact(1)
     assert mpmath.mp.prec == 53
 
 
 def test_formats_round_once():
     real = Real.exact(Fraction(1, 8) + Fraction(1, 10**40), 4)
     assert f"{real} {real:>7} {real:.2f} {real:9.1e}" == "0.1250  0.1250 0.13    1.3e-1"
+    assert f"{Real.exact(0):.1e}" == "0.0e+00"
     vast = Real(lambda bits: arb((1, -(10**19))))
     assert f"{vast:.2e} {vast:.3f}" == "7.29e-3010299956639811953 0.000"
     assert Real.exact(Fraction(1, 10**9), 2)._repr_latex_() == r"$1.0 \times 10^{-9}$"
