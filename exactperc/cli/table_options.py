@@ -26,6 +26,7 @@ _OPTIONS = (
     click.option("--decimal", metavar="MARK", help="The decimal mark: point or comma."),
     click.option("--skip", metavar="LINES", help="Pass over this many lines at the top."),
     click.option("--sheet", metavar="SHEET", help="A workbook's sheet: a name, or a number."),
+    click.option("--match-case", is_flag=True, help="Keep the labels a and A apart."),
 )
 
 
