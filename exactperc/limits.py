@@ -10,6 +10,12 @@ EXPONENT = 100_000
 DIGITS = 10_000
 JSON_BYTES = 2**30
 JSON_DEPTH = 64
+STATEMENT_LENGTH = 10_000
+NESTING = 40
+PROOF_BYTES = 2**20
+PROOF_STEPS = 1_000
+PROOF_SECONDS = 30
+CLAIM_SECONDS = 10
 
 
 def require_within(amount: int, limit: int, what: str) -> None:
