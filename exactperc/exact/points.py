@@ -125,8 +125,11 @@ class Points:
         return rows
 
 
-def as_points(X: Any, name: str = "X") -> Points:
-    """Rows of numbers, an array or a data frame, exactly. Errors call it `name`."""
+def as_points(X: Any, name: str = "X", *, copy: bool = True) -> Points:
+    """Rows of numbers, an array or a data frame, exactly. Errors call it `name`.
+
+    Without `copy` the points may share memory with `X`, so they must not outlive the call.
+    """
     if isinstance(X, Points):
         return X
     if names := _column_names(X):
@@ -135,7 +138,8 @@ def as_points(X: Any, name: str = "X") -> Points:
         points = _from_columns([np.asarray(column) for column in columns], name)
         return replace(points, columns=tuple(map(str, names)))
     table = _as_table(X, name)
-    return _in_machine_numbers(table, name) or _from_columns(list(table.T), name)
+    points = _in_machine_numbers(table, name) or _from_columns(list(table.T), name)
+    return replace(points, values=table.copy()) if copy and points.values is table else points
 
 
 def _column_names(X: Any) -> list[Any]:
@@ -172,7 +176,7 @@ def _require_size(rows: int, columns: int, name: str) -> None:
 
 
 def _in_machine_numbers(table: NDArray[Any], name: str, first_column: int = 0) -> Points | None:
-    """A copy of the table in int64 or float64, if one of them holds every entry exactly."""
+    """The table in int64 or float64, if one of them holds every entry exactly."""
     if table.dtype == object:
         types = set(map(type, table.flat))
         with suppress(OverflowError):
@@ -183,14 +187,14 @@ def _in_machine_numbers(table: NDArray[Any], name: str, first_column: int = 0) -
                 table = floats if int not in types or (floats == table).all() else table
     ones = (_ONE,) * table.shape[1]
     if table.dtype.kind in "biu" and np.can_cast(table.dtype, np.int64):
-        return Points(table.astype(np.int64), ones)
+        return Points(table.astype(np.int64, copy=False), ones)
     if table.dtype.kind != "f" or table.itemsize > 8:
         return None
     if not np.isfinite(table).all():
         i, j = np.argwhere(~np.isfinite(table))[0]
         place = f"{name}[{i}, {first_column + j}]"
         raise InputError(f"{place} must be a finite number, not {table[i, j]}")
-    return Points(table.astype(float), ones, "binary")
+    return Points(table.astype(float, copy=False), ones, "binary")
 
 
 def _from_columns(columns: list[NDArray[Any]], name: str) -> Points:

@@ -67,9 +67,12 @@ def nearest_point(
         while entering:
             corral.admit(entering[0])
             entering = corral.worst(pooled, pool, 1, roughly)
-    chosen = sorted(corral.shares)
-    multipliers = _whole([corral.shares[i] for i in chosen])
-    return Nearest(primitive(corral.point), dict(zip(chosen, multipliers, strict=True)))
+    return Nearest(primitive(corral.point), _multipliers(corral.shares))
+
+
+def zero_combination(rows: Rows, groups: Sequence[int]) -> dict[int, int]:
+    """As `nearest_point`, for rows guessed to reach the origin. Empty if one solve fails."""
+    return _multipliers(_eliminate(rows, groups, list(range(len(rows))))[1])
 
 
 def balance_columns(rows: Rows) -> tuple[list[list[int]], list[int]]:
@@ -78,6 +81,11 @@ def balance_columns(rows: Rows) -> tuple[list[list[int]], list[int]]:
     longest = max(lengths, default=0)
     shifts = [longest - length for length in lengths]
     return [list(map(int.__lshift__, row, shifts)) for row in rows], shifts
+
+
+def over_one_denominator(vector: Sequence[fmpq]) -> tuple[list[fmpz], fmpz]:
+    numerators, denominator = fmpq_mat(1, len(vector), list(vector)).numer_denom()
+    return numerators.entries(), denominator
 
 
 def primitive(vector: Sequence[int | fmpz]) -> list[int]:
@@ -96,24 +104,12 @@ class _Corral:
         chosen = list(start)
         chosen += map(groups.index, set(range(self.count)) - {groups[i] for i in chosen})
         self.point: list[fmpz] = [fmpz(0)] * len(rows[0])
-        self.levels: list[fmpz] = [fmpz(0)] * (self.count + 1)
-        self.shares: dict[int, fmpq] = {}
-
-        # One elimination finds independent rows among those given, and whether they reach 0.
-        goal = [0] * len(self.point) + [1] * self.count
-        lifted = [rows[i] + self._membership(i) for i in chosen]
-        reduced, denominator, rank = fmpz_mat([*lifted, goal]).transpose().rref()
-        columns = iter(range(len(chosen) + 1))
-        pivots = [next(j for j in columns if reduced[i, j]) for i in range(rank)]
-        independent = [chosen[j] for j in pivots if j < len(chosen)]
-        if len(independent) == rank:
-            shares = [fmpq(reduced[i, len(chosen)] * denominator) for i in range(rank)]
-            if min(shares) >= 0:
-                self.shares = {i: s for i, s in zip(independent, shares, strict=True) if s}
-                return
-        sizes = Counter(groups[i] for i in independent)
-        self.shares = {i: fmpq(1, sizes[groups[i]]) for i in independent}
-        self._settle()
+        self.levels: list[fmpz] = []
+        independent, self.shares = _eliminate(rows, groups, chosen)
+        if not self.shares:
+            sizes = Counter(groups[i] for i in independent)
+            self.shares = {i: fmpq(1, sizes[groups[i]]) for i in independent}
+            self._settle()
 
     def worst(
         self, matrix: fmpz_mat, numbers: Sequence[int], how_many: int, roughly: bool
@@ -132,9 +128,6 @@ class _Corral:
     def admit(self, row: int) -> None:
         self.shares[row] = fmpq(0)
         self._settle()
-
-    def _membership(self, row: int) -> list[int]:
-        return [int(self.groups[row] == group) for group in range(self.count)]
 
     def _settle(self) -> None:
         """Walk towards the nearest point of the span, dropping each row whose share runs out."""
@@ -155,7 +148,7 @@ class _Corral:
 
     def _lagrange(self, matrix: fmpz_mat, chosen: list[int]) -> fmpq_mat:
         """The shares at the nearest point of the span, then the negated level of each group."""
-        members = [self._membership(i) for i in chosen]
+        members = [_membership(self.groups[i], self.count) for i in chosen]
         gram = (matrix * matrix.transpose()).tolist()
         system = [products + member for products, member in zip(gram, members, strict=True)]
         system += [[*group, *[0] * self.count] for group in zip(*members, strict=True)]
@@ -163,5 +156,28 @@ class _Corral:
         return cast(fmpq_mat, fmpz_mat(system).solve(sums))
 
 
-def _whole(shares: list[fmpq]) -> list[int]:
-    return primitive(fmpq_mat([shares]).numer_denom()[0].entries())
+def _eliminate(
+    rows: Rows, groups: Sequence[int], chosen: list[int]
+) -> tuple[list[int], dict[int, fmpq]]:
+    """Independent rows among those chosen; and their positive shares, if they reach the origin."""
+    count = max(groups) + 1
+    lifted = [rows[i] + _membership(groups[i], count) for i in chosen]
+    goal = [0] * len(rows[0]) + [1] * count
+    reduced, denominator, rank = fmpz_mat([*lifted, goal]).transpose().rref()
+    columns = iter(range(len(chosen) + 1))
+    pivots = [next(j for j in columns if reduced[i, j]) for i in range(rank)]
+    independent = [chosen[j] for j in pivots if j < len(chosen)]
+    shares = [reduced[i, len(chosen)] * (1 if denominator > 0 else -1) for i in range(rank)]
+    if len(independent) < rank or min(shares) < 0:
+        return independent, {}
+    return independent, {i: fmpq(s) for i, s in zip(independent, shares, strict=True) if s}
+
+
+def _membership(group: int, count: int) -> list[int]:
+    return [int(group == other) for other in range(count)]
+
+
+def _multipliers(shares: dict[int, fmpq]) -> dict[int, int]:
+    chosen = sorted(shares)
+    whole, _ = over_one_denominator([shares[i] for i in chosen])
+    return dict(zip(chosen, primitive(whole), strict=True))

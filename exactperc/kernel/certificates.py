@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpz
 
-from exactperc.kernel import linear
+from exactperc.kernel import linear, sign_tree
 from exactperc.kernel.reading import read_list, read_points, read_rationals, require_fields
 from exactperc.kernel.rejection import require
 
@@ -44,9 +44,7 @@ def check_certificate(document: Any) -> str:
 
     body = {name: value for name, value in document.items() if name not in HEADER}
     if body.get("kind") == "dichotomies":
-        from exactperc.kernel import sign_tree
-
-        return f"{subject}: {sign_tree.check_sign_tree(rows, body)}"
+        return f"{subject}: {sign_tree.check_sign_tree(rows, scales, body)}"
     if body.get("kind") != "labellings":
         return f"{subject}: {_check_labelling(rows, scales, body, bias)}"
     require_fields(body, "kind", "parts")

@@ -1,0 +1,124 @@
+"""The largest margin, exactly."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+from operator import mul
+from typing import Any
+
+from flint import arb, fmpq, fmpz
+
+from exactperc.exact.numbers import exact_text, to_digits
+from exactperc.exact.real import Real
+from exactperc.geometry.feasibility import nearest_point, primitive
+from exactperc.geometry.separation.guesses import guess_margin_support
+from exactperc.geometry.separation.problem import Problem
+from exactperc.geometry.separation.result import Separation, numbered, separate, texts
+from exactperc.kernel import linear
+from exactperc.results import Result
+
+
+def max_margin(
+    X: Any, y: Any, *, bias: bool, positive: Any = None, digits: int = 20, method: str = "auto"
+) -> "Margin":
+    """The hyperplane furthest from its nearest point, among those that separate the labels."""
+    digits = to_digits(digits)
+    return Margin(separate(X, y, bias=bias, positive=positive, method=method), digits)
+
+
+class Margin(Result):
+    """The best `weights` and `bias`, the support `rows` with their `multipliers`, and the margin.
+
+    All are None if the labels are not separable, or if one class and a bias leave the margin
+    without a bound; `separation` says which.
+    """
+
+    level = "certified"
+
+    def __init__(self, separation: Separation, digits: int = 20) -> None:
+        self.separation, self.separable = separation, separation.separable
+        self.margin_squared: Fraction | None = None
+        self.margin: Real | None = None
+        self.rows: list[int] | None = None
+        self.multipliers: list[int] | None = None
+        self._vector: list[int] | None = None
+        if separation.separable and not separation.problem.is_unbounded:
+            self._vector, support, self.margin_squared = _best_hyperplane(separation.problem)
+            self.rows, self.multipliers = list(support), list(support.values())
+            self.margin = Real(partial(_square_root, self.margin_squared), digits)
+        self.weights, self.bias = separation.split(self._vector)
+
+    def __repr__(self) -> str:
+        return f"<Margin: {self.summary()['margin']}>"
+
+    @property
+    def certificate(self) -> dict[str, Any]:
+        """The certificate of the margin; where there is none, that of the kind of separation."""
+        return self.separation.certify(self.evidence())
+
+    def evidence(self) -> dict[str, Any]:
+        if self.margin_squared is None:
+            return self.separation.evidence()
+        return self.separation.evidence() | {
+            "kind": "margin",
+            "weights": texts(self._vector),
+            "rows": numbered(self.rows, 1),
+            "multipliers": texts(self.multipliers),
+            "margin_squared": exact_text(self.margin_squared),
+        }
+
+    def to_json(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, Any]:
+        answer = self.separation.to_json(first_row, kept)
+        if self.margin_squared is None or self.bias is None:
+            return answer | {"margin_squared": None, "margin": None}
+        return answer | {
+            "weights": texts(self.weights),
+            "bias": exact_text(self.bias),
+            "margin_squared": exact_text(self.margin_squared),
+            "margin": str(self.margin),
+            "support_rows": numbered(self.rows, first_row, kept),
+            "support_multipliers": texts(self.multipliers),
+        }
+
+    def summary(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, str]:
+        lines = self.separation.summary(first_row, kept)
+        if self.margin_squared is None or self.weights is None or self.bias is None:
+            why = "no bound: there is only one class" if self.separable else "none"
+            return {"separable": lines["separable"], "margin": why} | lines
+        margin = {"separable": lines["separable"], "margin": str(self.margin)}
+        if len(squared := exact_text(self.margin_squared)) <= 200:
+            margin["margin squared"] = squared
+        margin["support rows"] = ", ".join(map(str, numbered(self.rows, first_row, kept)))
+        return margin | lines | self.separation.hyperplane_lines(self.weights, self.bias)
+
+
+def _best_hyperplane(problem: Problem) -> tuple[list[int], dict[int, int], Fraction]:
+    """Its normal runs between the nearest points of the two hulls, or to that of the one."""
+    signed, groups = problem.signed(), problem.groups()
+    rows, dimension = signed.integer_rows(), problem.points.shape[1]
+    units, denominator = linear.in_row_units([1] * dimension, signed.scales[:dimension])
+    isometric = [list(map(mul, row, units)) for row in rows]
+    start = guess_margin_support(problem) if problem.is_guessed else []
+    weights, support = nearest_point(isometric, groups, start)
+    if problem.bias:
+        nearest = {groups[i]: isometric[i] for i in support}
+        below, above = (sum(map(mul, nearest[group], weights)) for group in (0, 1))
+        weights = primitive([*(2 * denominator * weight for weight in weights), below - above])
+    del isometric
+    squared = linear.check_margin(
+        rows,
+        signed.scales,
+        weights,
+        [rows[i] for i in support],
+        list(support.values()),
+        bias=problem.bias,
+    )
+    return weights, support, squared
+
+
+def _square_root(square: Fraction, bits: int) -> arb | Fraction:
+    """Exact if it is rational: no ball could round a value that lies on a tie."""
+    top, bottom = map(fmpz, square.as_integer_ratio())
+    if top.is_square() and bottom.is_square():
+        return Fraction(int(top.isqrt()), int(bottom.isqrt()))
+    return arb(fmpq(top, bottom)).sqrt()

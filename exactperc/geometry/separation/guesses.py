@@ -1,0 +1,162 @@
+"""What floating point suggests. A wrong guess costs time, and never changes an answer."""
+
+from math import log2
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exactperc.exact.points import Points
+from exactperc.geometry.separation.problem import Problem
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+_NEGLIGIBLE = 1e-14
+_PROBE_BITS = 44
+
+
+class Guess(NamedTuple):
+    """The rows that decide the matter. If they seem separable: a normal, and each row's field."""
+
+    support: list[int]
+    normal: list[fmpq] | None = None
+    fields: Floats | None = None
+
+
+@np.errstate(all="ignore")
+def guess_separation(problem: Problem) -> Guess:
+    """The point of the signed rows' hull nearest the origin, once rows and columns are scaled."""
+    floats, exponents = _unit_columns(problem.points, centred=problem.bias)
+    rows = _signed(floats, problem)
+    lifted = np.ones((len(rows), problem.width + 1))
+    np.divide(rows, _lengths(rows), out=lifted[:, :-1])
+    goal = np.zeros(problem.width + 1)
+    goal[-1] = 1
+    support, residual = _nearest_in_cone(lifted, goal)
+    weights = -residual[:-1]
+    fields = rows @ weights
+    if not fields.min() > 0:
+        return Guess(support)
+    normal = [
+        fmpq(*weight.as_integer_ratio()) / fmpq(*scale.as_integer_ratio()) / fmpq(2) ** exponent
+        for weight, scale, exponent in zip(
+            weights.tolist(), problem.points.scales, exponents.tolist(), strict=False
+        )
+    ]
+    return Guess(support, normal, fields)
+
+
+@np.errstate(all="ignore")
+def guess_balancing_rows(problem: Problem) -> list[int]:
+    """The rows whose cone comes nearest to cancelling the sum of all rows.
+
+    Columns are scaled as `feasibility.balance_columns` scales them, so both seek the same point.
+    """
+    rows = _signed(_unit_columns(problem.points, centred=False)[0], problem)
+    if problem.bias:
+        rows[:, -1] /= 2
+    total = rows.sum(axis=0, keepdims=True)
+    return _nearest_in_cone(rows / _lengths(rows), -(total / _lengths(total))[0])[0]
+
+
+@np.errstate(all="ignore")
+def guess_margin_support(problem: Problem) -> list[int]:
+    """The rows nearest the best hyperplane. Distances matter, so all columns share one scale."""
+    floats, exponents = _unit_columns(problem.points, centred=problem.bias)
+    sizes = exponents + [log2(s.numerator) - log2(s.denominator) for s in problem.points.scales]
+    sizes[~floats.any(axis=0)] = -np.inf
+    floats *= np.exp2(sizes - sizes.max())
+    # Short rows make each group's multipliers sum to 1 all but exactly.
+    floats *= problem.signs[:, None] / (1024 * _lengths(floats).max())
+    members = np.eye(1 + problem.bias)[problem.groups()]
+    goal = np.append(np.zeros(floats.shape[1]), np.ones(members.shape[1]))
+    return _nearest_in_cone(np.hstack([floats, members]), goal)[0]
+
+
+@np.errstate(all="ignore")
+def guess_probes(simplex: Points) -> tuple[int, list[list[int]]] | None:
+    """For `kernel.linear.check_surrounding`: the row to put last, and a probe for each other."""
+    floats, exponents = _unit_columns(simplex, centred=False)
+    try:
+        inverse = np.linalg.inv(np.hstack([floats, np.ones((len(floats), 1))]))
+    except np.linalg.LinAlgError:
+        return None
+    multipliers, duals = inverse[-1], inverse[:-1].T
+    last = int(multipliers.argmax())
+    probes = np.delete(duals - np.outer(multipliers / multipliers[last], duals[last]), last, 0)
+    probes *= 2.0**_PROBE_BITS / np.abs(probes).max(axis=1, keepdims=True)
+    if not (multipliers.min() > 0 and np.isfinite(probes).all()):
+        return None
+    shifts = (exponents.max() - exponents).astype(object)
+    return last, (probes.astype(np.int64).astype(object) << shifts).tolist()
+
+
+def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any]]:
+    """Values over a power of two for each column, which brings them below 1; and the powers."""
+    values = points.values
+    if centred:  # Before any rounding, so that 10^30 and 10^30 + 1 stay apart.
+        high, low = values.max(axis=0), values.min(axis=0)
+        values = values - (high / 2 + low / 2 if values.dtype.kind == "f" else high // 2 + low // 2)
+    if values.dtype == object:
+        exponents = np.array([size.bit_length() for size in np.abs(values).max(axis=0)], int)
+        floats = (values / (1 << exponents.astype(object))).astype(float)
+    else:
+        floats = values.astype(float, copy=False)
+        exponents = np.frexp(np.abs(floats).max(axis=0))[1]
+        floats = np.ldexp(floats, -exponents)
+    if centred:
+        floats -= floats.mean(axis=0)
+    return floats, exponents
+
+
+def _signed(floats: Floats, problem: Problem) -> Floats:
+    rows = np.ones((len(floats), problem.width))
+    rows[:, : floats.shape[1]] = floats
+    rows *= problem.signs[:, None]
+    return rows
+
+
+def _lengths(rows: Floats) -> Floats:
+    """Divisors that bring rows to length 1. A zero row, or one that underflows, stays short."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-150)
+
+
+def _nearest_in_cone(rows: Floats, goal: Floats) -> tuple[list[int], Floats]:
+    """The rows in the nonnegative combination nearest the goal, and the way from it to the goal.
+
+    A long table is met through a working set, which the rows that would help most then join.
+    """
+    count, width = rows.shape
+    working = np.arange(0, count, max(count // (4 * width + 100), 1))
+    while True:
+        chosen, residual = _least_squares(rows[working], goal)
+        support = working[chosen]
+        if len(working) == count:
+            break
+        gains = rows @ residual
+        gains[working] = 0
+        helpful = np.flatnonzero(gains > _NEGLIGIBLE * np.linalg.norm(residual))
+        if not len(helpful):
+            break
+        working = np.append(working, helpful[np.argsort(-gains[helpful])[: 2 * width]])
+    return support.tolist(), residual
+
+
+def _least_squares(rows: Floats, goal: Floats) -> tuple[Indices, Floats]:
+    from scipy.optimize import nnls
+
+    try:
+        shares, distance = nnls(rows.T, goal, maxiter=50 * len(goal) + 3 * len(rows))
+    except (RuntimeError, ValueError):  # It cycled, or met an overflow.
+        return np.arange(0), 0 * goal
+    chosen = np.flatnonzero(shares > 0)
+    if not _NEGLIGIBLE < distance < np.inf:
+        return chosen, 0 * goal
+    residual = goal - shares[chosen] @ rows[chosen]
+    if distance < 1e-5:
+        # Fields are as small as the distance squared, so rounding errors along the rows must go.
+        basis = np.linalg.qr(rows[chosen].T)[0]
+        residual -= basis @ (residual @ basis)
+    return chosen, residual

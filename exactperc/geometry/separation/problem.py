@@ -1,0 +1,65 @@
+"""Labelled points, as the signed integer rows that the kernel checks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactperc import limits
+from exactperc.errors import InputError, quoted
+from exactperc.exact.points import Points
+
+# Exact work grows as the fourth power of this: the lesser of the numbers of rows and columns.
+DIMENSION = 2_000
+
+Chosen = list[int] | NDArray[Any] | slice
+ALL = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`method` is "exact" to do without floating-point guesses, and otherwise "auto"."""
+
+    points: Points
+    signs: NDArray[np.int8]
+    bias: bool
+    method: str = "auto"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.bias, bool | np.bool_):
+            raise InputError(f"bias must be True or False, not {quoted(self.bias)}")
+        if self.method not in ("auto", "exact"):
+            raise InputError(f"method must be 'auto' or 'exact', not {quoted(self.method)}")
+        if not len(self.points):
+            raise InputError("X must have at least one row")
+        what = "the lesser of the numbers of rows and columns"
+        limits.require_within(min(self.points.shape), DIMENSION, what)
+
+    @property
+    def width(self) -> int:
+        """The number of weights, a bias among them."""
+        return self.points.shape[1] + bool(self.bias)
+
+    @property
+    def is_guessed(self) -> bool:
+        """On a tiny problem exact arithmetic is as quick as floats, and spares loading SciPy."""
+        return self.method == "auto" and self.points.values.size > 80
+
+    @property
+    def is_unbounded(self) -> bool:
+        """With a bias and one class, the hyperplane can be as far away as we like."""
+        return bool(self.bias and self.signs.min() == self.signs.max())
+
+    def signed(self, chosen: Chosen = ALL) -> Points:
+        """sign x (point, 1) for the chosen rows, or sign x point; the values are integers."""
+        points = self.points.take(chosen)
+        points = points.with_bias() if self.bias else points
+        values = points.values
+        if values.dtype.kind == "i" and values.min(initial=0) == -(2**63):
+            values = values.astype(object)  # Its negative is no int64.
+        return Points(values * self.signs[chosen, None], points.scales).integral()
+
+    def groups(self) -> list[int]:
+        """A free bias asks for the nearest points of two hulls, one for each class."""
+        return (self.signs > 0).astype(int).tolist() if self.bias else [0] * len(self.signs)

@@ -1,0 +1,157 @@
+"""From a guess to an answer. Whatever leaves this module has passed the kernel's checks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from flint import fmpq
+
+from exactperc.exact.points import Points
+from exactperc.geometry.feasibility import (
+    FREE,
+    balance_columns,
+    nearest_point,
+    over_one_denominator,
+    primitive,
+    zero_combination,
+)
+from exactperc.geometry.separation import guesses
+from exactperc.geometry.separation.problem import Problem
+from exactperc.geometry.separation.readable import readable_weights
+from exactperc.kernel import linear
+from exactperc.kernel.rejection import Rejected
+
+# From this many weights, showing that multipliers exist is quicker than finding them.
+_SURROUND_FROM = 24
+_BLOCK_ENTRIES = 2**18
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Separating weights, with the bias last; or else the rows that conflict.
+
+    Rows without multipliers were shown to surround the origin.
+    """
+
+    weights: list[int] | None = None
+    rows: list[int] | None = None
+    multipliers: list[int] | None = None
+
+
+def decide(problem: Problem) -> Verdict:
+    if problem.is_unbounded:
+        weights = [0] * (problem.width - 1) + [int(problem.signs[0])]
+        _check_weights(problem, weights, np.arange(len(problem.signs)))
+        return Verdict(weights)
+    if not problem.is_guessed:
+        return _decide_exactly(problem, [])
+    support, normal, fields = guesses.guess_separation(problem)
+    support.sort()
+    if normal is not None and fields is not None:
+        verdict = _weights_near(problem, normal, fields)
+    elif problem.width >= _SURROUND_FROM and surround_origin(problem, support):
+        verdict = Verdict(rows=support)
+    else:
+        verdict = conflict_among(problem, support)
+    return verdict or _decide_exactly(problem, support)
+
+
+def surround_origin(problem: Problem, chosen: list[int]) -> bool:
+    """Whether the kernel agrees that these rows have the origin strictly inside their simplex."""
+    if len(chosen) != problem.width + 1 or not problem.width:
+        return False
+    simplex = problem.signed(chosen)
+    if guess := guesses.guess_probes(simplex):
+        rows = simplex.integer_rows()
+        rows.append(rows.pop(guess[0]))
+        with suppress(Rejected):
+            linear.check_surrounding(rows, guess[1])
+            return True
+    return False
+
+
+def conflict_among(problem: Problem, chosen: list[int]) -> Verdict | None:
+    """Gordan's multipliers on these few rows, if one exact solve gives them."""
+    rows = problem.signed(chosen).integer_rows()
+    multipliers = zero_combination(rows, [0] * len(rows)) if rows else {}
+    return _conflict(rows, multipliers, chosen) if multipliers else None
+
+
+def weak_weights_or_balance(problem: Problem) -> tuple[list[int] | None, dict[int, fmpq]]:
+    """Weights that separate weakly. If there are none: Stiemke's multipliers, where they are not 1.
+
+    Both come from the shortest combination of the rows in which no multiplier is below 1.
+    """
+    signed = problem.signed()
+    rows = signed.integer_rows()
+    total = list(map(sum, zip(*rows, strict=True)))
+    chosen = guesses.guess_balancing_rows(problem) if problem.is_guessed else []
+    extras = zero_combination([*(rows[i] for i in chosen), total], [FREE] * len(chosen) + [0])
+    if not extras:
+        balanced, shifts = balance_columns(rows)
+        balanced.append(list(map(int.__lshift__, total, shifts)))
+        point, extras = nearest_point(balanced, [FREE] * len(rows) + [0], chosen)
+        if any(point):
+            weights = primitive(over_one_denominator(_true(point, shifts, signed))[0])
+            linear.check_weak_weights(rows, linear.in_row_units(weights, signed.scales)[0])
+            return weights, {}
+        chosen = list(range(len(rows)))
+    unit = extras.pop(len(chosen))
+    raised = {chosen[i]: unit + extra for i, extra in extras.items()}
+    linear.check_overlap(rows, [raised.get(i, unit) for i in range(len(rows))])
+    return None, {i: fmpq(multiplier, unit) for i, multiplier in raised.items()}
+
+
+def _weights_near(problem: Problem, normal: list[fmpq], fields: guesses.Floats) -> Verdict | None:
+    # The tightest rows come first, from each class in turn: they refute a coarse rounding soonest.
+    order = np.argsort(fields)
+    positive = problem.signs[order] > 0
+    ranks = np.where(positive, np.cumsum(positive), np.cumsum(~positive))
+    order = order[np.argsort(ranks, kind="stable")]
+    cut = 3 * problem.width + 300
+    tight = problem.signed(order[:cut])
+    rows = tight.integer_rows()
+    for weights in readable_weights(problem, normal, rows, _scales(tight)):
+        with suppress(Rejected):
+            linear.check_weights(rows, linear.in_row_units(weights, tight.scales)[0])
+            _check_weights(problem, weights, order[cut:])
+            return Verdict(weights)
+    return None
+
+
+def _decide_exactly(problem: Problem, start: list[int]) -> Verdict:
+    signed = problem.signed()
+    rows = signed.integer_rows()
+    balanced, shifts = balance_columns([row[:-1] for row in rows] if problem.bias else rows)
+    point, multipliers = nearest_point(balanced, problem.groups(), start, roughly=True)
+    if not any(point):
+        return _conflict(rows, multipliers, range(len(rows)))
+    tightest_first = [rows[i] for i in multipliers] + rows
+    normal = _true(point, shifts, signed)
+    weights = next(readable_weights(problem, normal, tightest_first, _scales(signed)))
+    linear.check_weights(rows, linear.in_row_units(weights, signed.scales)[0])
+    return Verdict(weights)
+
+
+def _conflict(rows: linear.Rows, multipliers: dict[int, int], numbers: Sequence[int]) -> Verdict:
+    linear.check_multipliers([rows[i] for i in multipliers], list(multipliers.values()))
+    return Verdict(None, [numbers[i] for i in multipliers], list(multipliers.values()))
+
+
+def _check_weights(problem: Problem, weights: list[int], chosen: guesses.Indices) -> None:
+    """Block by block, so that a long table is never held as Python integers."""
+    size = _BLOCK_ENTRIES // problem.width + 1
+    for first in range(0, len(chosen), size):
+        block = problem.signed(chosen[first : first + size])
+        linear.check_weights(block.integer_rows(), linear.in_row_units(weights, block.scales)[0])
+
+
+def _scales(points: Points) -> list[fmpq]:
+    return [fmpq(*scale.as_integer_ratio()) for scale in points.scales]
+
+
+def _true(point: list[int], shifts: list[int], signed: Points) -> list[fmpq]:
+    """Weights for the balanced integer columns, as weights for the true ones."""
+    terms = zip(point, shifts, _scales(signed), strict=False)
+    return [(entry << shift) / scale for entry, shift, scale in terms]
