@@ -142,7 +142,7 @@ def _patched(numbers: Decimals, cells: Indices, read: list[Number], codes: Indic
     if any(type(number.size) is not int or number.size >= 2**32 for number in read):
         words = all(type(number.size) is int and number.size < 2**64 for number in read)
         numbers = numbers._replace(size=numbers.size.astype(np.uint64 if words else object))
-    array: NDArray[Any]
-    for array, values in zip(numbers, zip(*read, strict=True), strict=True):
+    arrays: tuple[NDArray[Any], ...] = numbers
+    for array, values in zip(arrays, zip(*read, strict=True), strict=True):
         array[cells] = np.array(values, array.dtype)[codes]
     return numbers

@@ -37,3 +37,20 @@ class Table(Result):
         shown = names if len(names) <= 12 else [*names[:6], "...", f"{names[-1]} ({len(names):,})"]
         label = "" if self.label is None else f"; label: {printable(self.label)}"
         return {"columns": ", ".join(shown) + label, "rows used": f"{len(self.rows):,}"}
+
+    def beside(self, result: Any, **keywords: Any) -> Result:
+        """A result, followed by the columns and rows that it used. `keywords` go to its methods."""
+        return _Beside(result, self, keywords)
+
+
+@dataclass(frozen=True)
+class _Beside(Result):
+    result: Any
+    table: Table
+    keywords: dict[str, Any]
+
+    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+        return {**self.result.to_json(first_row, **self.keywords), **self.table.to_json()}
+
+    def summary(self, first_row: int = 0) -> dict[str, str]:
+        return {**self.result.summary(first_row, **self.keywords), **self.table.summary()}
