@@ -33,6 +33,7 @@ _HOMES = {
     "max_margin": "geometry.margin",
     "read_table": "files.tables",
     "separate": "geometry.separation",
+    "separate_classes": "geometry.separation",
     "train": "networks.training",
     "verify": "claims.report",
     "volume": "geometry.volume",

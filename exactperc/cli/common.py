@@ -11,6 +11,7 @@ from exactperc.results import Result
 
 # For commands whose arguments can be negative numbers.
 NUMERIC_ARGUMENTS = {"ignore_unknown_options": True}
+VERDICT_STATUS = {"verified": 0, "refuted": 1, "undecided": 3}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 digits_option = click.option(

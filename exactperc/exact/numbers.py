@@ -18,7 +18,11 @@ def to_fraction(value: Any, name: str) -> Fraction:
     """The exact value of text, an integer, a rational, a Decimal or a float of any width."""
     if type(value) is Fraction:
         return value
-    if type(value) is Decimal and value.is_finite() and len(str(value)) + abs(value.adjusted()) < 999:
+    if (
+        type(value) is Decimal
+        and value.is_finite()
+        and len(str(value)) + abs(value.adjusted()) < 999
+    ):
         return Fraction(value)  # far inside the limits, and three times as fast as parsing
     if isinstance(value, str | Decimal):
         return _parse(str(value), name)

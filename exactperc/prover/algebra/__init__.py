@@ -1,0 +1,1 @@
+"""Finding polynomial certificates: elimination, products of facts and linear programming."""

@@ -1,0 +1,108 @@
+"""Looking inside polynomials."""
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from exactperc.kernel.logic.polynomials import (
+    Monomial,
+    Polynomial,
+    by_order,
+    normal,
+    of_atoms,
+    total,
+)
+from exactperc.kernel.logic.terms import Rational, Term
+
+_MOST_TERMS_TO_FACTOR, _HIGHEST_DEGREE_TO_FACTOR = 200, 40
+_MOST_SQUARES = 12
+
+
+def atoms(polynomial: Polynomial) -> list[Term]:
+    """The atoms, largest first."""
+    return sorted({atom for m in polynomial.terms for atom in m}, key=by_order, reverse=True)
+
+
+def all_atoms(polynomial: Polynomial) -> Iterator[Term]:
+    """The atoms, and those in their arguments, but none from under a binder."""
+    for atom in atoms(polynomial):
+        yield atom
+        for arg in atom.args:
+            if arg.kind == "n":
+                yield from all_atoms(normal(arg))
+
+
+def degree(polynomial: Polynomial, atom: Term | None = None) -> int:
+    return max((m.count(atom) if atom else len(m) for m in polynomial.terms), default=0)
+
+
+def quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
+    rest = list(monomial)
+    for atom in divisor:
+        if atom not in rest:
+            return None
+        rest.remove(atom)
+    return tuple(rest)
+
+
+def divisible_part(polynomial: Polynomial, divisor: Monomial) -> Polynomial:
+    """The terms that the monomial divides, each divided by it."""
+    divided = ((quotient(m, divisor), c) for m, c in polynomial.terms.items())
+    return Polynomial((m, c) for m, c in divided if m is not None)
+
+
+def lone_coefficient(polynomial: Polynomial, atom: Term) -> Rational | None:
+    """c, if the polynomial is c * atom plus terms without that atom."""
+    return divisible_part(polynomial, (atom,)).constant() or None
+
+
+def square_root(monomial: Monomial) -> tuple[Monomial, Monomial]:
+    """(r, s) with monomial = r^2 s and no atom twice in s."""
+    counts = Counter(monomial)
+    root = tuple(atom for atom, count in counts.items() for _ in range(count // 2))
+    return root, tuple(atom for atom, count in counts.items() if count % 2)
+
+
+def completed_squares(polynomial: Polynomial) -> Iterator[Polynomial]:
+    """Complete the square again and again, highest degree first, and yield each root."""
+    for _ in range(_MOST_SQUARES):
+        even = [m for m, c in polynomial.terms.items() if m and c > 0 and not square_root(m)[1]]
+        if not even:
+            return
+        top = max(even, key=len)
+        half, weight = square_root(top)[0], polynomial.terms[top]
+        crossed = divisible_part(polynomial, half).terms.items()
+        lower = Polynomial((m, c) for m, c in crossed if m != half and len(m) <= len(half))
+        root = of_atoms(*half) + lower * (1 / Fraction(2 * weight))
+        yield root
+        polynomial -= root * root * weight
+
+
+def factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
+    """The irreducible factors and their powers, up to a constant; none if that would be slow."""
+    if (
+        len(polynomial.terms) > _MOST_TERMS_TO_FACTOR
+        or not 1 < degree(polynomial) <= _HIGHEST_DEGREE_TO_FACTOR
+    ):
+        return []
+    names = atoms(polynomial)
+    exponents = {
+        tuple(map(m.count, names)): fmpq(c.numerator, c.denominator)
+        for m, c in polynomial.terms.items()
+    }
+    _, found = fmpq_mpoly_ctx.get(("x", len(names))).from_dict(exponents).factor()
+    return [
+        (
+            total(
+                of_atoms(
+                    *(atom for atom, count in zip(names, counts, strict=True) for _ in range(count))
+                )
+                * Fraction(int(c.p), int(c.q))
+                for counts, c in factor.terms()
+            ),
+            int(power),
+        )
+        for factor, power in found
+    ]

@@ -1,0 +1,1 @@
+"""Choosing the facts and the proof steps that a goal needs."""

@@ -1,0 +1,78 @@
+"""The moves that turn one goal into others: induction, cases and termwise comparison."""
+
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.polynomials import UNIT, by_order, normal, of_atoms, total
+from exactperc.kernel.logic.rules import Theorem, gap
+from exactperc.kernel.logic.substitution import applied, fresh
+from exactperc.kernel.logic.terms import ZERO, Term, parts_of, relation, statement
+from exactperc.prover import steps
+from exactperc.prover.algebra.monomials import quotient
+from exactperc.prover.search.context import Context, Prover
+from exactperc.prover.steps import Stuck
+from exactperc.prover.syntax.proof_files import Induction
+
+
+def cases(context: Context, goal: Term, condition: Term, prover: Prover) -> Theorem:
+    return steps.split(condition, lambda case: prover(context.plus(case), goal))
+
+
+def induction(context: Context, goal: Term, move: Induction, base: Prover, step: Prover) -> Theorem:
+    n, moving = move.variable, {move.variable, *move.varying}
+    start = move.start or least_value(context, n)
+    if start is None or not (onwards := context.establish(relation(n, ">=", start))):
+        raise Stuck(relation(n, ">=", start or ZERO), context.facts, "induction needs a start")
+    # Whatever is known of the moving variables becomes part of the claim.
+    carried = [
+        f for f in context.facts if any(moving & g.free for g in (f.formula, *f.assumptions))
+    ]
+    fixed = Context(context.theorems, [fact for fact in context.facts if fact not in carried])
+    claim = statement(move.varying, [fact.formula for fact in carried], goal)
+    principle = rules.induction(n, start, claim)
+    first, following = parts_of(principle.formula)[1]
+    everywhere = steps.instance(
+        principle, [], fixed.prove(first, base), fixed.prove(following, step)
+    )
+    return steps.instance(steps.instance(everywhere, [n], onwards), move.varying, *carried)
+
+
+def least_value(context: Context, n: Term) -> Term | None:
+    """The best lower bound on n that is a fact, a number if there is one."""
+    bounds = [
+        (of_atoms(n) - gap(fact.formula) + UNIT * int(rules.is_strict(fact.formula))).as_term()
+        for fact in context.comparisons
+        if fact.formula.head not in ("==", "!=")
+    ]
+    usable = [bound for bound in bounds if n not in bound.free and rules.fits(n, bound)]
+    numbers = [bound for bound in usable if bound.head == "number"]
+    return max(numbers, key=by_order) if numbers else usable[0] if usable else None
+
+
+def termwise(context: Context, goal: Term, variable: Term, prover: Prover) -> Theorem:
+    """Compare sums over one range, or expectations, by comparing what stands inside."""
+    head = "sum" if variable.head == "integer" else "mean"
+    index, terms = fresh(variable, context.variables | goal.free), gap(goal).terms
+    ranges = [{atom.args[1:]: atom for atom in m if atom.head == head} for m in terms]
+    shared = [
+        bounds for bounds in (ranges[0] if ranges else []) if all(bounds in r for r in ranges)
+    ]
+    if not shared or goal.head not in (("==", "<=", ">=") if head == "sum" else ("==",)):
+        remark = (
+            "termwise needs ==, <= or >= between sums over one range, or == between expectations"
+        )
+        raise Stuck(goal, context.facts, remark)
+    bounds = shared[0]
+    inside = total(
+        of_atoms(*quotient(m, (r[bounds],)) or ()) * normal(applied(r[bounds].args[0], index)) * c
+        for (m, c), r in zip(terms.items(), ranges, strict=True)
+    ).as_term()
+    within = [relation(bounds[0], "<=", index), relation(index, "<=", bounds[1])] if bounds else []
+    each = statement([index], within, relation(inside, "==" if goal.head == "==" else ">=", 0))
+    context, f = context.plus(context.prove(each, prover)), steps.function_of(index, inside)
+    if head == "mean":
+        fact = context.use("mean_congruence", f=f, g=steps.function_of(index, ZERO))
+    else:
+        lemma = "sum_of_zeros" if goal.head == "==" else "sum_nonnegative"
+        fact = context.use(lemma, f=f, m=bounds[0], n=bounds[1])
+    if not fact:
+        raise Stuck(goal, context.facts, "termwise needs `import sums`")
+    return steps.restated(fact, goal)

@@ -1,0 +1,77 @@
+"""What is always worth knowing about a finite sum."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+from flint import fmpq_poly
+
+from exactperc.kernel.logic.polynomials import normal, of_atoms, total
+from exactperc.kernel.logic.rules import Theorem
+from exactperc.kernel.logic.substitution import opened
+from exactperc.kernel.logic.terms import Term, relation
+from exactperc.prover.algebra.monomials import atoms, degree, divisible_part
+from exactperc.prover.steps import function_of
+
+if TYPE_CHECKING:
+    from exactperc.prover.search.context import Context
+
+_LONGEST_WRITTEN_OUT, _WIDEST_GAP, _HIGHEST_POWER = 300, 10, 100
+
+
+def summand(atom: Term, avoid: Iterable[Term] = ()) -> tuple[Term, Term, list[Term]]:
+    """The index, the summand, and the bounds on the index."""
+    binder, low, high = atom.args
+    index, body = opened(binder, atom.free.union(avoid))
+    return index, body, [relation(low, "<=", index), relation(index, "<=", high)]
+
+
+def _use(name: str, atom: Term, context: "Context") -> Theorem | None:
+    index, body, _ = summand(atom)
+    return context.use(name, f=function_of(index, body), m=atom.args[1], n=atom.args[2])
+
+
+def facts_about(atom: Term, context: "Context") -> Iterator[Theorem | None]:
+    _, low, high = atom.args
+    if empty := _use("sum_empty", atom, context):
+        yield empty
+        return
+    index, body, _ = summand(atom)
+    factors = atoms(normal(body))
+    if factors in ([], [index]) and degree(normal(body)) <= _HIGHEST_POWER:
+        f = function_of(index, _antidifference(index, degree(normal(body))))
+        if closed_form := context.use("telescoping", f=f, m=low, n=high):
+            yield closed_form
+            return
+    for delta in factors:
+        if delta.head == "delta" and delta.args[0] is index and index not in delta.args[1].free:
+            f = function_of(index, divisible_part(normal(body), (delta,)).as_term())
+            yield context.use("sifting", f=f, m=low, n=high, p=delta.args[1])
+    if normal(high - low).constant() in range(_LONGEST_WRITTEN_OUT):
+        yield _use("sum_last", atom, context)
+
+
+def _antidifference(k: Term, power: int) -> Term:
+    """F with F(k) - F(k - 1) = k^power, from a Bernoulli polynomial."""
+    shifted = fmpq_poly.bernoulli_poly(power + 1)(fmpq_poly([1, 1])) / (power + 1)
+    return total(
+        of_atoms(*[k] * i) * Fraction(int(c.p), int(c.q)) for i, c in enumerate(shifted.coeffs())
+    ).as_term()
+
+
+def between_neighbours(known: list[Term], context: "Context") -> Iterator[Theorem | None]:
+    """Peel an end off a sum whose range passes a little beyond another's."""
+    families = defaultdict(list)
+    for atom in known:
+        if atom.head == "sum":
+            families[atom.args[0]].append(atom)
+    for family in families.values():
+        for wide, narrow in permutations(family[: 2 * _WIDEST_GAP], 2):
+            before = normal(narrow.args[1] - wide.args[1]).constant()
+            after = normal(wide.args[2] - narrow.args[2]).constant()
+            if before is not None and after in range(1, _WIDEST_GAP):
+                yield _use("sum_last", wide, context)
+            elif before in range(1, _WIDEST_GAP) and after == 0:
+                yield _use("sum_first", wide, context)

@@ -1,0 +1,99 @@
+"""Looks for a proof with no moves given: known theorems first, then cases and induction."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from exactperc.kernel.logic.polynomials import by_order
+from exactperc.kernel.logic.rules import Theorem, gap
+from exactperc.kernel.logic.terms import (
+    FUNCTIONS,
+    NEGATION,
+    Term,
+    negation,
+    parts_of,
+    relation,
+    subterms,
+)
+from exactperc.prover.algebra.monomials import atoms
+from exactperc.prover.search import moves
+from exactperc.prover.search.context import Context, Lemma
+from exactperc.prover.steps import Stuck
+from exactperc.prover.syntax.proof_files import Induction
+
+_DEEPEST, _MOST_SPLITS, _WIDEST_RANGE = 3, 5, 64
+
+
+def unaided(context: Context, goal: Term, hints: Sequence[Lemma] = ()) -> Theorem:
+    relevant: list[Lemma] = [(theorem, {}) for theorem in _relevant(context, goal)]
+    if proof := context.search(goal, hints):
+        return proof
+    for lemma in relevant:
+        if proof := context.search(goal, [*hints, lemma]):
+            return proof
+    for depth in range(_DEEPEST + 1):
+        with suppress(Stuck):
+            return _attempt(context, goal, [hints, [*hints, *relevant]], depth, may_induct=True)
+    raise Stuck(goal, context.facts)
+
+
+def _attempt(
+    context: Context, goal: Term, choices: list[Sequence[Lemma]], depth: int, *, may_induct: bool
+) -> Theorem:
+    for lemmas in choices[: 1 + (choices[0] != choices[1])]:
+        if proof := context.search(goal, lemmas):
+            return proof
+    if not depth:
+        raise Stuck(goal)
+    attempt = partial(_attempt, choices=choices, depth=depth - 1, may_induct=may_induct)
+    integers = sorted(
+        (variable for variable in goal.free if variable.head == "integer"), key=by_order
+    )
+    for n in integers:
+        least = moves.least_value(context, n)
+        if (
+            least
+            and context.establish(relation(n, "<=", least + _WIDEST_RANGE))
+            and not context.establish(relation(n, "<=", least))
+        ):
+            with suppress(Stuck):  # a short range is taken value by value, at no cost in depth
+                return moves.cases(
+                    context, goal, relation(n, "<=", least), partial(attempt, depth=depth)
+                )
+        if least and may_induct:
+            inner = partial(attempt, may_induct=False)
+            with suppress(Stuck):
+                return moves.induction(context, goal, Induction(n), inner, inner)
+    for condition in list(islice(_open_questions(context, integers), _MOST_SPLITS)):
+        with suppress(Stuck):
+            return moves.cases(context, goal, condition, attempt)
+    raise Stuck(goal)
+
+
+def _open_questions(context: Context, integers: list[Term]) -> Iterator[Term]:
+    """Conditions that some fact needed, and that are neither known nor known to fail."""
+    for condition in [*context.open_premises, *(relation(n, ">=", 1) for n in integers)]:
+        sides = (condition, negation(condition)) if condition.head in NEGATION else ()
+        if sides and atoms(gap(condition)) and not any(map(context.establish, sides)):
+            yield condition
+
+
+def _relevant(context: Context, goal: Term) -> Iterator[Theorem]:
+    """The theorems whose conclusions speak only of functions that the problem mentions."""
+    mentioned = set().union(
+        *(_functions(f) for f in [goal, *(fact.formula for fact in context.facts)])
+    )
+    for theorem in context.theorems.values():
+        variables, _, conclusion = parts_of(theorem.formula)
+        functions = _functions(conclusion)
+        if functions and functions <= mentioned and all(v.head != "array" for v in variables):
+            yield theorem
+
+
+def _functions(formula: Term) -> set[object]:
+    return {
+        part if part.head == "definition" else part.head
+        for part in subterms(formula)
+        if part.head in ("definition", "sum", "diff", *FUNCTIONS)
+    }

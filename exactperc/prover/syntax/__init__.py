@@ -1,0 +1,1 @@
+"""Reading statements and proof files. Text is parsed, never executed."""
