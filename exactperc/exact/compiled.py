@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+# Seconds in the interpreter, for one job and for all together, that cost more than loading numba.
+_ONE_JOB, _ALL_JOBS = 0.3, 3.0
 
 
 class compiled(Generic[P, R]):
@@ -16,26 +19,41 @@ class compiled(Generic[P, R]):
     Machine code cannot be interrupted, so each call should return within a fraction of a second.
     """
 
+    # No fastmath: error bounds rely on IEEE arithmetic, in the order written.
+    options: ClassVar[dict[str, Any]] = {"nogil": True, "error_model": "numpy"}
+
     def __init__(self, function: Callable[P, R]) -> None:
         self.interpreted = function
+        self._spent = 0.0
         update_wrapper(self, function)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self.interpreted(*args, **kwargs)
 
+    def suited_to(self, seconds: float) -> Callable[P, R]:
+        """The better form for a job that would take about this long in the interpreter."""
+        self._spent += seconds
+        if seconds > _ONE_JOB or self._spent > _ALL_JOBS or "native" in vars(self):
+            return self.native
+        return self.interpreted
+
     @cached_property
     def native(self) -> Callable[P, R]:
         from numba import njit
 
-        # No fastmath: error bounds rely on IEEE arithmetic, in the order written.
-        options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
         try:
-            dispatcher = njit(cache=True, **options)(self.interpreted)
+            dispatcher = njit(cache=True, **self.options)(self.interpreted)
         except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-            dispatcher = njit(**options)(self.interpreted)
+            dispatcher = njit(**self.options)(self.interpreted)
         return cast(Callable[P, R], dispatcher)
 
     @property
     def _numba_type_(self) -> Any:
         """How numba sees this object when another compiled function calls it."""
         return cast(Any, self.native)._numba_type_
+
+
+class compiled_in_place(compiled[P, R]):
+    """For functions that make no arrays: they pass arrays on without counting references."""
+
+    options: ClassVar[dict[str, Any]] = {**compiled.options, "_nrt": False}

@@ -1,0 +1,166 @@
+"""One point set and one route: its limits, its trivial cases and the order of its lists."""
+
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import closing
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from flint import fmpz_poly
+
+from exactperc import limits
+from exactperc.errors import InputError, quoted
+from exactperc.exact.points import as_points
+from exactperc.exact.tasks import Progress
+from exactperc.geometry.dichotomies.arrangement import Hyperplanes, circuit, independent_rows
+from exactperc.geometry.dichotomies.effort import require_feasible
+from exactperc.geometry.dichotomies.engine import Census, Regions, Signs, Weights, census
+from exactperc.geometry.dichotomies.sign_tree import checked_leaves
+
+COUNT_STEPS = 10**14
+# These are numbers of signs: dichotomies times points.
+STREAM_SIGNS, LIST_SIGNS, WEIGHTED_SIGNS, LP_SIGNS = 10**15, 2 * 10**9, 2 * 10**8, 2 * 10**8
+# Weights are slow to find, so a stream hands them on in blocks of this many.
+WEIGHTED_BLOCK = 64
+
+Block = tuple[Signs, list[Weights] | None]
+
+
+class Problem:
+    """`tree`, if it is made a list, collects the nodes of the LP route's certificate."""
+
+    def __init__(
+        self,
+        X: Any,
+        bias: bool,
+        *,
+        method: str = "engine",
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        if method not in ("engine", "lp"):
+            raise InputError(f"method must be 'engine' or 'lp', not {quoted(method)}")
+        if not isinstance(bias, bool | np.bool_):
+            raise InputError(f"bias must be True or False, not {quoted(bias)}")
+        self.points = as_points(X)
+        self.vectors = self.points.with_bias() if bias else self.points
+        self.method, self.executor, self.progress = method, executor, progress
+        self.size, self.width = self.vectors.shape
+        self.zeros: list[int] = np.flatnonzero(~(self.vectors.values != 0).any(axis=1)).tolist()
+        self.by_lp = method == "lp" and self.size > 0
+        self.tree: list[Any] | None = None
+
+    @cached_property
+    def planes(self) -> Hyperplanes:
+        return Hyperplanes(self.vectors)
+
+    @cached_property
+    def census(self) -> Census:
+        if self.zeros:
+            return Census(len(independent_rows(self.planes.rows)), [0], None)
+        require_feasible(self.vectors, COUNT_STEPS, "counting", listing=False)
+        return census(self.planes.rows, self.executor, self.progress)
+
+    @property
+    def count(self) -> int:
+        return self.census.regions
+
+    def polynomial(self) -> tuple[int, ...]:
+        """A path of length d adds (-1)^d (t - 1)^(rank - d), times t for each spare dimension."""
+        rank, paths, _ = self.census
+        line = fmpz_poly([-1, 1])
+        terms = fmpz_poly([(-1) ** d * number for d, number in enumerate(paths)][::-1])
+        whole = (terms(line) * line ** (rank + 1 - len(paths))).left_shift(self.width - rank)
+        return tuple(map(int, reversed(whole.coeffs()))) or (0,)
+
+    def dependent_rows(self) -> tuple[int, ...]:
+        if self.zeros:
+            return (self.zeros[0],)
+        index = self.planes.index
+        _, firsts = np.unique(index, return_index=True)
+        if len(firsts) < self.size and self.width > 1:
+            repeat = (firsts[index] != np.arange(self.size)).argmax()
+            return int(firsts[index[repeat]]), int(repeat)
+        if not (rows := sorted(self.census.dependent or ())):
+            return ()
+        return tuple(int(firsts[rows[i]]) for i in circuit([self.planes.rows[i] for i in rows]))
+
+    def leaves(self) -> Generator[tuple[str, Weights]]:
+        reached = self.vectors.take(slice(min(self.zeros, default=self.size)))
+        require_feasible(reached, LP_SIGNS, "the LP route", listing=True)
+        return checked_leaves(self.vectors, self.executor, self.progress, self.tree)
+
+    def listing(self, weights: bool) -> Block:
+        """Every dichotomy, in dictionary order."""
+        if not self.size:
+            return next(self.stream(weights))
+        if not self.by_lp and not self.zeros:
+            limit = WEIGHTED_SIGNS if weights else LIST_SIGNS
+            require_feasible(self.vectors, 4 * limit, "a list (unlike a stream)", listing=True)
+            what = "the number of signs in this list (a stream has no such limit)"
+            limits.require_within(self.count * self.size, limit, what)
+        blocks = [(np.empty((0, self.size), np.int8), None), *self._halves(weights)]
+        half = np.concatenate([signs for signs, _ in blocks])
+        found = [each for _, block in blocks for each in block or ()]
+        del blocks
+        order = _dictionary_order(half)
+        signs = np.empty((2 * len(half), self.size), np.int8)
+        half.take(order, axis=0, out=signs[: len(half)], mode="clip")
+        np.negative(signs[: len(half)], out=signs[len(half) :][::-1])
+        if not weights:
+            return signs, None
+        found = [found[i] for i in order]
+        return signs, found + list(map(_opposite, reversed(found)))
+
+    def stream(self, weights: bool) -> Iterator[Block]:
+        """Blocks in which each dichotomy that starts with + is followed by its opposite."""
+        if not self.size:
+            return iter([(np.empty((1, 0), np.int8), [[0] * self.width] if weights else None)])
+        return (
+            (
+                np.stack([signs, -signs], axis=1).reshape(-1, self.size),
+                found and [side for each in found for side in (each, _opposite(each))],
+            )
+            for signs, found in self._halves(weights)
+        )
+
+    def _halves(self, weights: bool) -> Iterator[Block]:
+        """The dichotomies that start with +. A hopeless job is refused before the first is read."""
+        if self.by_lp:
+            return _leaf_blocks(self.leaves(), weights)
+        if self.zeros:
+            return iter(())
+        require_feasible(self.vectors, STREAM_SIGNS, "a stream", listing=True)
+        blocks = Regions(self.planes).blocks(self.executor, self.progress)
+        return _weighted(blocks) if weights else ((signs, None) for signs, _ in blocks)
+
+
+def _leaf_blocks(leaves: Generator[tuple[str, Weights]], weights: bool) -> Iterator[Block]:
+    with closing(leaves):
+        while block := list(islice(leaves, WEIGHTED_BLOCK)):
+            characters = np.frombuffer("".join(text for text, _ in block).encode(), np.int8)
+            signs = ord(",") - characters.reshape(len(block), -1)
+            yield signs, [each for _, each in block] if weights else None
+
+
+def _weighted(blocks: Iterable[tuple[Signs, Iterator[Weights]]]) -> Iterator[Block]:
+    for signs, found in blocks:
+        for start in range(0, len(signs), WEIGHTED_BLOCK):
+            yield signs[start : start + WEIGHTED_BLOCK], list(islice(found, WEIGHTED_BLOCK))
+
+
+def _opposite(weights: Weights) -> Weights:
+    return [-weight for weight in weights]
+
+
+def _dictionary_order(signs: Signs) -> np.typing.NDArray[np.intp]:
+    packed = np.zeros((len(signs), -(-signs.shape[1] // 64) * 8), np.uint8)
+    packed[:, : -(-signs.shape[1] // 8)] = np.packbits(signs < 0, axis=1)
+    keys = (
+        packed.view(">u8").astype(np.uint64)
+        if packed.shape[1] == 8
+        else packed.view(f"S{packed.shape[1]}")
+    )
+    return keys.ravel().argsort()
