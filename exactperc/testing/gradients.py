@@ -88,7 +88,7 @@ class _Judge:
         }
         reason = (
             f"the worst-case bound for {self.dtype} is too wide to judge this network "
-            "(more precision or fewer layers would settle it), but rounding hardly explains more than"
+            "(more precision would settle it), but rounding hardly explains more than"
         )
         return self._beyond(parts, plausible, reason)
 

@@ -1,0 +1,47 @@
+import click
+
+from exactperc.cli.common import json_option, show
+
+
+@click.command("conform")
+@click.argument("suite")
+@click.argument("program", nargs=-1, metavar="[-- COMMAND...]")
+@click.option(
+    "--python", metavar="MODULE:FUNCTION", help="Test this function. MODULE may be a .py."
+)
+@click.option("--ulps", metavar="U", help="The tolerance, in place of each case's own.")
+@click.option("--skip", metavar="FLAG", multiple=True, help="Leave out the cases with this flag.")
+@click.option("--seed", metavar="S", default=0, help="Chooses the ordinary cases.  [default: 0]")
+@click.option("--timeout", metavar="T", default="20", help="Seconds for a reply.  [default: 20]")
+@json_option
+def command(
+    suite: str,
+    program: tuple[str, ...],
+    python: str | None,
+    ulps: str | None,
+    skip: tuple[str, ...],
+    seed: int,
+    timeout: str,
+    as_json: bool,
+) -> int:
+    """Test a function or a program against reference vectors.
+
+    \b
+    SUITE is a file from `exactperc vectors`, or one of
+      cover-count  binomial-cdf  binomial-logcdf  binomial-sf  binomial-logsf
+      neuron-loss  neuron-gradient  neuron-update  two-layer-gradient
+      perceptron-training  separability  dichotomy-count
+
+    \b
+    A function gets each case's inputs by name. A program reads one case a line,
+      {"id": "...", "n": "10", "k": "3", "p": "0.5"}
+    and writes one reply a line,
+      {"id": "...", "value": 0.171875}
+    """
+    if bool(program) == (python is not None):
+        raise click.UsageError("give either --python MODULE:FUNCTION or -- COMMAND")
+    from exactperc.testing.conformance import conform
+
+    result = conform(suite, python or program, ulps=ulps, skip=skip, seed=seed, timeout=timeout)
+    show(result, as_json)
+    return 0 if result else 1
