@@ -8,6 +8,7 @@ from fractions import Fraction
 from numbers import Rational, Real
 from typing import Any
 
+from exactperc.counting.cover import model_name
 from exactperc.errors import InputError, quoted
 from exactperc.exact.numbers import exact_text, to_fraction
 from exactperc.limits import require_within
@@ -15,7 +16,6 @@ from exactperc.results import Result
 
 # The answer lists 2P arcs with P signs each.
 PATTERNS = 5_000
-_MODEL = "through the origin, N = 2, zero margin"
 _SIGNS = {"+": "+", "1": "+", "+1": "+", 1: "+", "-": "-", "-1": "-", -1: "-"}
 
 
@@ -82,7 +82,7 @@ class Arcs(Result):
             "angles": [exact_text(angle) for angle in self.angles],
             "labels": self.labels,
             "level": "certified",
-            "model": _MODEL,
+            "model": model_name(False),
             "input": self.source,
         }
 
@@ -97,7 +97,8 @@ class Arcs(Result):
                 f"{arc.labels}  {arc}, volume {exact_text(arc.volume)}" for arc in self.arcs
             ),
             "level": "certified",
-            "model": f"{_MODEL}; {self.source} input",
+            "model": f"{model_name(False)}, at zero margin",
+            "input": self.source,
         }
 
     def __repr__(self) -> str:

@@ -30,7 +30,7 @@ def plot_arcs(result: Arcs, ax: Axes | None = None) -> Axes:
         ax,
         [float(angle) for angle in result.angles],
         [sign == "+" for sign in result.labels],
-        admissible and (float(admissible.start), float(admissible.degrees)),
+        (float(admissible.start), float(admissible.degrees)) if admissible else None,
     )
     cuts = _towards([float(arc.start) for arc in result.arcs])
     spokes = [[(0, 0), 1.06 * cut] for cut in cuts]
@@ -97,7 +97,9 @@ def _name_patterns(ax: Axes, angles: Sequence[float]) -> None:
     for angle, numbers in groups.items():
         shown = numbers if len(numbers) < 3 else [numbers[0], "…"]
         name = rf"$\xi^{{{','.join(shown)}}}$"
-        ax.text(*0.79 * _towards(angle), name, ha="center", va="center", fontsize=style.TYPE)
+        ax.annotate(
+            name, tuple(0.79 * _towards(angle)), ha="center", va="center", fontsize=style.TYPE
+        )
 
 
 def _write_labellings(ax: Axes, result: Arcs) -> None:
@@ -110,9 +112,9 @@ def _write_labellings(ax: Axes, result: Arcs) -> None:
         if all((abs(place - other) > (2 * half_width, 0.13)).any() for other in taken):
             taken.append(place)
             chosen = arc.labels == result.labels
-            ax.text(
-                *place,
+            ax.annotate(
                 "\N{HAIR SPACE}".join(arc.labels).replace("-", "\N{MINUS SIGN}"),
+                tuple(place),
                 ha="center",
                 va="center",
                 fontsize=style.TYPE,

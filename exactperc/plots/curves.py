@@ -30,11 +30,11 @@ def plot_realizability(dimensions: Iterable[int] = (5, 20, 200), ax: Axes | None
     legend: dict[Artist, str] = {}
     for index, N in enumerate(sizes):
         P, probability = _cover_curve(N, 0, 4 * N)
-        colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index]
+        colour = _COLOURS[index % len(_COLOURS)]
         # Only whole P have a value, so mark them wherever they can be told apart.
-        look = {"marker": marker, "markersize": 4} if N <= 10 else {}
+        marker = _MARKERS[index] if N <= 10 else ""
         dashes = "solid" if N <= 10 else _DASHES[(index - len(sizes)) % len(_DASHES)]
-        (line,) = ax.plot(P / N, probability, color=colour, linestyle=dashes, linewidth=2, **look)
+        (line,) = ax.plot(P / N, probability, color=colour, ls=dashes, lw=2, marker=marker, ms=4)
         legend[line] = f"N = {N:,}"
     (step,) = ax.plot([0, 2, 2, 4], [1, 1, 0, 0], color=style.INK, linewidth=0.9, zorder=1)
     ax.set(xlim=(0, 4), xticks=range(5))

@@ -1,6 +1,7 @@
 """The look that all figures share. It is set on each artist, never in matplotlib's rcParams."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from io import BytesIO
 from typing import Any
 
@@ -9,9 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
+from numpy import array_split
 from numpy.typing import NDArray
 
 from exactperc.exact.labels import printable
+from exactperc.exact.real import Real
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
@@ -33,11 +36,19 @@ class _NotebookAxes(Axes):
         return picture.getvalue(), {"width": round(100 * figure_of(self).get_figwidth())}
 
 
+def panels(count: int, *, height: float) -> list[Axes]:
+    """Axes on a figure of their own, three to a row."""
+    columns, rows = min(count, 3), (count + 2) // 3
+    figure = Figure(figsize=(columns * WIDTH, rows * height), layout="constrained")
+    return [
+        figure.add_subplot(rows, columns, n + 1, axes_class=_NotebookAxes) for n in range(count)
+    ]
+
+
 def prepare(ax: Axes | None, *, height: float = 3.9) -> Axes:
-    """The caller's axes, or new ones on a figure of their own."""
+    """The caller's axes, or new ones."""
     if ax is None:
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
-        ax = figure.add_subplot(axes_class=_NotebookAxes)
+        (ax,) = panels(1, height=height)
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=SMALL_TYPE)
     ax.locator_params(nbins=5)
@@ -73,7 +84,9 @@ def add_legend(ax: Axes, entries: Mapping[Artist, str], **placement: Any) -> Non
 def add_legend_below(ax: Axes, entries: Mapping[Artist, str]) -> None:
     """Under the axis label, where it can hide no point."""
     under = offset_copy(ax.transAxes, figure_of(ax), y=-36, units="points")
-    columns = len(entries) if sum(len(name) + 6 for name in entries.values()) < 52 else 2
+    widths = [len(name) + 6 for name in entries.values()]
+    fitting = (n for n in range(len(widths), 0, -1) if sum(map(max, array_split(widths, n))) < 52)
+    columns = next(fitting, 1)
     add_legend(
         ax,
         entries,
@@ -84,6 +97,10 @@ def add_legend_below(ax: Axes, entries: Mapping[Artist, str]) -> None:
     )
 
 
+def dot_size(among: int) -> float:
+    return 7 if among <= 60 else 4.5 if among <= 500 else 2
+
+
 def draw_dots(ax: Axes, places: NDArray[Any], positive: bool, *, among: int) -> Line2D:
     """Draw one class, and return its key. The classes differ in shape too, for print in grey."""
     look: dict[str, Any] = {
@@ -91,7 +108,7 @@ def draw_dots(ax: Axes, places: NDArray[Any], positive: bool, *, among: int) -> 
         "marker": "o" if positive else "s",
         "ls": "",
     }
-    size, opacity = (7, 1) if among <= 30 else (4.5, 0.85) if among <= 500 else (2, 0.6)
+    size, opacity = dot_size(among), 1 if among <= 60 else 0.75
     ax.plot(*places.T, markersize=size, mew=0, alpha=opacity, rasterized=among > 2000, **look)
     return Line2D([], [], **look)
 
@@ -100,3 +117,9 @@ def short_name(name: str, *, longest: int = 32) -> str:
     """A user's name for a column or a class, on one line that fits a figure."""
     text = printable(name)
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def brief(value: Fraction, digits: int) -> str:
+    """A number rounded to at most so many digits, with no trailing zeros."""
+    figures, mark, exponent = str(Real.exact(value, digits)).partition("e")
+    return (figures.rstrip("0").rstrip(".") if "." in figures else figures) + mark + exponent

@@ -1,0 +1,158 @@
+"""Rosenblatt's rule at work: its solid line beside the teacher's dotted one."""
+
+from operator import mul
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from exactperc.errors import InputError, quoted
+from exactperc.exact.numbers import to_fraction, to_integer
+from exactperc.geometry.volume.patterns import Floats
+from exactperc.networks.training import Training
+from exactperc.plots import style
+from exactperc.plots.animation import Animation
+from exactperc.plots.canvas import Canvas, Plane
+
+FRAMES = 500
+_TRAINED: dict[str, Any] = {"color": style.INK, "linewidth": 2}
+_EARLIER: dict[str, Any] = {"color": style.PALE, "linewidth": 1, "zorder": 1}
+_TEACHER: dict[str, Any] = {"color": style.GREEN, "linewidth": 2.5, "linestyle": (0, (1, 1.5))}
+_ENDINGS = {
+    "converged": "Converged after",
+    "not separable": "Not separable: stopped after",
+    "update limit": "Stopped at the limit of",
+    "pass limit": "Out of passes after",
+}
+
+
+def plot_training(
+    X: Any, y: Any, result: Training, teacher: Any = None, ax: Axes | None = None
+) -> Axes:
+    """The trained line, some earlier ones, and the teacher's: by default that given to `train`.
+
+    More than two columns have no line to draw, so the figure counts the wrong rows instead.
+    """
+    canvas = Canvas(X, y, result.labelling, bias=result.has_bias, ax=ax)
+    if canvas.width > 2:
+        _draw_mistakes(canvas, result, _moments(result, 60))
+        return canvas.ax
+    _draw_scene(canvas, result, teacher)
+    *earlier, last = map(canvas.in_drawn_units, _moments(result, 12).values())
+    if [line for plane in earlier for line in canvas.draw_line(plane, **_EARLIER)]:
+        canvas.legend[Line2D([], [], **_EARLIER)] = "earlier"
+    canvas.shade(last)
+    canvas.draw_line(last, **_TRAINED)
+    return canvas.finish()
+
+
+def animate_training(
+    X: Any,
+    y: Any,
+    result: Training,
+    teacher: Any = None,
+    ax: Axes | None = None,
+    *,
+    frames: int = 40,
+) -> Animation:
+    """The same figure in motion: a frame for each update, or for `frames` of them."""
+    moments = _moments(result, to_integer(frames, "frames", least=2, most=FRAMES))
+    canvas = Canvas(X, y, result.labelling, bias=result.has_bias, ax=ax)
+    if canvas.width > 2:
+        counts = _draw_mistakes(canvas, result, moments)
+        return Animation(
+            canvas.ax,
+            [
+                [*canvas.ax.plot(k, n, "o", color=style.INK), _caption(canvas, k, f": {n:,} wrong")]
+                for k, n in zip(moments, counts, strict=True)
+            ],
+        )
+    places, rows = _draw_scene(canvas, result, teacher), result.updated_rows
+    if result.updates:
+        canvas.legend[canvas.ring(places[:0])] = "row just used"
+    shown: list[list[Artist]] = []
+    for update, weights in moments.items():
+        plane = canvas.in_drawn_units(weights)
+        line = canvas.draw_line(plane, **_TRAINED)
+        note = "" if line else ": line out of view" if any(plane[:-1]) else ": w = 0, so no line"
+        shown.append([*canvas.shade(plane), *line, _caption(canvas, update, note)])
+        if update:
+            shown[-1].append(canvas.ring(places[rows[update - 1]]))
+    return Animation(canvas.finish(), shown)
+
+
+def _moments(result: Training, most: int) -> dict[int, Plane]:
+    """The weights after chosen updates: the first few in turn, and then ever further apart."""
+    updates = [0]
+    while (left := most - len(updates)) and updates[-1] < result.updates:
+        last = max(updates[-1], 1)
+        updates.append(max(updates[-1] + 1, round(last * (result.updates / last) ** (1 / left))))
+    states = zip(updates, result.weights_after(updates), strict=True)
+    return {update: [*weights, bias] for update, (weights, bias) in states}
+
+
+def _draw_scene(canvas: Canvas, result: Training, teacher: Any) -> Floats:
+    """What stands still. Returns the place of each row."""
+    places = canvas.draw_columns(_title(result))
+    canvas.legend[Line2D([], [], **_TRAINED)] = "trained"
+    teacher = result.teacher if teacher is None else teacher
+    if teacher is not None:
+        canvas.draw_line(canvas.in_drawn_units(_as_plane(teacher, canvas.width)), **_TEACHER)
+        canvas.legend[Line2D([], [], **_TEACHER)] = "true"
+    return places
+
+
+def _as_plane(teacher: Any, width: int) -> Plane:
+    entries = teacher.split(",") if isinstance(teacher, str) else teacher
+    if np.ndim(entries) != 1 or not width <= len(entries) <= width + 1:
+        raise InputError(f"teacher must be {width} weights and a bias, not {quoted(teacher)}")
+    return [to_fraction(entry, "each entry of teacher") for entry in [*entries, 0][: width + 1]]
+
+
+def _draw_mistakes(canvas: Canvas, result: Training, moments: dict[int, Plane]) -> list[int]:
+    counts = [_wrong_rows(canvas, plane) for plane in moments.values()]
+    ax = canvas.ax
+    ax.plot(list(moments), counts, color=style.BLUE, marker="o", markersize=3)
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    if result.updates > 100:
+        ax.set_xscale("symlog", linthresh=1, linscale=0.4)
+        ax.set_xlim(-0.3, 1.5 * result.updates)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    style.describe(ax, _title(result), "updates", f"wrong rows, of {len(canvas.points):,}")
+    return counts
+
+
+def _wrong_rows(canvas: Canvas, plane: Plane) -> int:
+    """A zero field is wrong, so fields too near zero for doubles to judge are found exactly."""
+    if not any(plane):
+        return len(canvas.points)
+    fields, error, _ = canvas.fields(plane)
+    unclear = np.flatnonzero(np.abs(fields) <= error)
+    for index, row in zip(unclear, canvas.points.fractions(unclear), strict=True):
+        exact = sum(map(mul, [*row, 1], plane))
+        fields[index] = (exact > 0) - (exact < 0)
+    return int(np.count_nonzero(fields * canvas.classes.signs <= 0))
+
+
+def _title(result: Training) -> str:
+    return f"{_ENDINGS[result.outcome]} {result.updates:,} update{'s' * (result.updates != 1)}"
+
+
+def _caption(canvas: Canvas, update: int, note: str) -> Artist:
+    """A line under the title, which makes room for it."""
+    ax = canvas.ax
+    ax.set_title(ax.get_title(), fontsize=style.TYPE, pad=22)
+    return ax.annotate(
+        (f"update {update:,}" if update else "start") + note,
+        (0.5, 1),
+        (0, 6),
+        xycoords="axes fraction",
+        textcoords="offset points",
+        ha="center",
+        color=style.GREY,
+        fontsize=style.SMALL_TYPE,
+    )
