@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 from typing import Any
 
@@ -98,8 +99,19 @@ class Points:
             values = _to_ints(np.ldexp(self.values, -units))
         else:
             values = digits.astype(object) << (exponents - units + 1074).astype(object) >> 1127
-        scales = map(_times_power_of_two, self.scales, units.tolist())
-        return replace(self, values=values, scales=tuple(scales))
+        pairs = zip(self.scales, units.tolist(), strict=True)
+        scales = tuple([_times_power_of_two(*s.as_integer_ratio(), unit) for s, unit in pairs])
+        return Points(values, scales, self.source, self.columns)
+
+    def unit_columns(self) -> tuple[NDArray[np.float64], NDArray[Any]]:
+        """The doubles nearest `values / 2^exponents`, all within [-1, 1]; and the exponents."""
+        if self.values.dtype == object:
+            sizes = np.abs(self.values).max(axis=0)
+            exponents = np.array([size.bit_length() for size in sizes], int)
+            return (self.values / (1 << exponents.astype(object))).astype(float), exponents
+        floats = self.values.astype(float, copy=False)
+        exponents = np.frexp(np.abs(floats).max(axis=0))[1]
+        return np.ldexp(floats, -exponents), exponents
 
     def integer_rows(self) -> list[list[int]]:
         """Each column times a positive number, which changes no dependency and no dichotomy."""
@@ -231,8 +243,8 @@ def _fits_doubles(values: NDArray[Any]) -> bool:
     return values.dtype.kind == "f"
 
 
-def _times_power_of_two(scale: Fraction, exponent: int) -> Fraction:
-    top, bottom = scale.as_integer_ratio()
+@lru_cache(maxsize=1024)
+def _times_power_of_two(top: int, bottom: int, exponent: int) -> Fraction:
     return Fraction(top << max(exponent, 0), bottom << max(-exponent, 0))
 
 

@@ -5,15 +5,19 @@ integers. Column j stands for those integers times a positive `scales[j]`, which
 dependency among the rows. The field of a row is `row . weights`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import lcm
+from operator import mul
 
 from flint import fmpz, fmpz_mat
 
 from exactperc.kernel.rejection import Rejected, require
 
 Rows = Sequence[list[int]]
+
+# Past this size, FLINT multiplies so much faster that converting the rows pays.
+_LONG = 2**2000
 
 
 def check_weights(rows: Rows, weights: Sequence[int]) -> None:
@@ -30,7 +34,7 @@ def check_multipliers(rows: Rows, multipliers: Sequence[int]) -> None:
 
 def check_weak_weights(rows: Rows, weights: Sequence[int]) -> None:
     """No overlap: no field is negative, and at least one is positive."""
-    fields = _fields(rows, weights)
+    fields = list(_fields(rows, weights))
     require(all(field >= 0 for field in fields), "the weights put a row on the wrong side")
     require(any(fields), "the weights leave every row on the boundary")
 
@@ -42,9 +46,10 @@ def check_overlap(rows: Rows, multipliers: Sequence[int]) -> None:
 
 
 def check_surrounding(rows: Rows, probes: Rows) -> None:
-    """These n + 1 rows span all n dimensions, and positive multipliers make them sum to zero.
+    """Any n + 1 rows that are within 1 of these, entry by entry, surround the origin.
 
-    So any table that holds them overlaps. This is far cheaper than finding the multipliers.
+    That is, they span all n dimensions, and positive multipliers make them sum to zero; so a table
+    that holds them overlaps. Showing this is far cheaper than finding the multipliers.
 
     Let F[j][i] be the field of row i under probe j, and give the last row the multiplier 1. The
     others, m, must solve m[j] = (-F[j][n] - sum of F[j][i] m[i] over i != j) / F[j][j]. Under the
@@ -54,10 +59,11 @@ def check_surrounding(rows: Rows, probes: Rows) -> None:
     """
     n = len(probes)
     require(n > 0 and len(rows) == n + 1, "there must be one more row than probes")
-    table = _matrix(probes, n) * _matrix(rows, n).transpose()
+    _require_width([*rows, *probes], n)
+    table = fmpz_mat(list(probes)) * fmpz_mat(list(rows)).transpose()
     for j, (*fields, last) in enumerate(table.tolist()):
-        own = fields.pop(j)
-        others = sum(map(abs, fields))
+        own, error = fields.pop(j), sum(map(abs, probes[j]))
+        others = sum(map(abs, fields)) + (n + 1) * error
         require(others < -last < own - others, "the rows are not shown to surround the origin")
 
 
@@ -99,19 +105,25 @@ def in_row_units(weights: Sequence[int], scales: Sequence[Fraction]) -> tuple[li
     return [weight * unit for weight, unit in zip(weights, units, strict=True)], denominator
 
 
-def _fields(rows: Rows, weights: Sequence[int]) -> list[fmpz]:
-    column = fmpz_mat(len(weights), 1, list(weights))
-    return list((_matrix(rows, len(weights)) * column).entries())
+def _fields(rows: Rows, weights: Sequence[int]) -> Iterator[int | fmpz]:
+    _require_width(rows, len(weights))
+    if rows and max(map(abs, weights), default=0) > _LONG:
+        yield from (fmpz_mat(list(rows)) * fmpz_mat([list(weights)]).transpose()).entries()
+        return
+    for row in rows:
+        field = sum(map(mul, row, weights))
+        # A float or a NumPy integer, which may round or overflow, shows in the type of the sum.
+        require(type(field) is int, "rows and weights must hold Python integers")
+        yield field
 
 
-def _combination(rows: Rows, multipliers: Sequence[int]) -> list[fmpz]:
+def _combination(rows: Rows, multipliers: Sequence[int]) -> list[int | fmpz]:
     require(len(multipliers) == len(rows), "there must be one multiplier for each row")
     require(all(multiplier >= 0 for multiplier in multipliers), "a multiplier is negative")
     require(any(multipliers), "no multiplier is positive")
-    return list((fmpz_mat([list(multipliers)]) * _matrix(rows, len(rows[0]))).entries())
+    _require_width(rows, len(rows[0]))
+    return list(_fields(list(map(list, zip(*rows, strict=True))), multipliers))
 
 
-def _matrix(rows: Rows, width: int) -> fmpz_mat:
-    """FLINT takes nothing but integers, and its products never overflow."""
+def _require_width(rows: Rows, width: int) -> None:
     require(set(map(len, rows)) <= {width}, f"every row must have {width} entries")
-    return fmpz_mat(list(rows)) if rows else fmpz_mat(0, width)

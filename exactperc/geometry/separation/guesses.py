@@ -14,7 +14,6 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 _NEGLIGIBLE = 1e-14
-_PROBE_BITS = 44
 
 
 class Guess(NamedTuple):
@@ -54,7 +53,7 @@ def guess_balancing_rows(problem: Problem) -> list[int]:
 
     Columns are scaled as `feasibility.balance_columns` scales them, so both seek the same point.
     """
-    rows = _signed(_unit_columns(problem.points, centred=False)[0], problem)
+    rows = _signed(problem.points.unit_columns()[0], problem)
     if problem.bias:
         rows[:, -1] /= 2
     total = rows.sum(axis=0, keepdims=True)
@@ -76,38 +75,29 @@ def guess_margin_support(problem: Problem) -> list[int]:
 
 
 @np.errstate(all="ignore")
-def guess_probes(simplex: Points) -> tuple[int, list[list[int]]] | None:
+def guess_probes(rows: Floats) -> tuple[int, list[list[int]]] | None:
     """For `kernel.linear.check_surrounding`: the row to put last, and a probe for each other."""
-    floats, exponents = _unit_columns(simplex, centred=False)
     try:
-        inverse = np.linalg.inv(np.hstack([floats, np.ones((len(floats), 1))]))
+        inverse = np.linalg.inv(np.hstack([rows, np.ones((len(rows), 1))]))
     except np.linalg.LinAlgError:
         return None
     multipliers, duals = inverse[-1], inverse[:-1].T
     last = int(multipliers.argmax())
     probes = np.delete(duals - np.outer(multipliers / multipliers[last], duals[last]), last, 0)
-    probes *= 2.0**_PROBE_BITS / np.abs(probes).max(axis=1, keepdims=True)
+    probes *= 2.0**50 / np.abs(probes).max(axis=1, keepdims=True)
     if not (multipliers.min() > 0 and np.isfinite(probes).all()):
         return None
-    shifts = (exponents.max() - exponents).astype(object)
-    return last, (probes.astype(np.int64).astype(object) << shifts).tolist()
+    return last, probes.astype(np.int64).tolist()
 
 
 def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any]]:
-    """Values over a power of two for each column, which brings them below 1; and the powers."""
-    values = points.values
-    if centred:  # Before any rounding, so that 10^30 and 10^30 + 1 stay apart.
-        high, low = values.max(axis=0), values.min(axis=0)
-        values = values - (high / 2 + low / 2 if values.dtype.kind == "f" else high // 2 + low // 2)
-    if values.dtype == object:
-        exponents = np.array([size.bit_length() for size in np.abs(values).max(axis=0)], int)
-        floats = (values / (1 << exponents.astype(object))).astype(float)
-    else:
-        floats = values.astype(float, copy=False)
-        exponents = np.frexp(np.abs(floats).max(axis=0))[1]
-        floats = np.ldexp(floats, -exponents)
-    if centred:
-        floats -= floats.mean(axis=0)
+    if not centred:
+        return points.unit_columns()
+    # The middle goes before any rounding, so that 10^30 and 10^30 + 1 stay apart.
+    high, low = points.values.max(axis=0), points.values.min(axis=0)
+    middle = high / 2 + low / 2 if high.dtype.kind == "f" else high // 2 + low // 2
+    floats, exponents = Points(points.values - middle, points.scales).unit_columns()
+    floats -= floats.mean(axis=0)
     return floats, exponents
 
 
@@ -126,22 +116,20 @@ def _lengths(rows: Floats) -> Floats:
 def _nearest_in_cone(rows: Floats, goal: Floats) -> tuple[list[int], Floats]:
     """The rows in the nonnegative combination nearest the goal, and the way from it to the goal.
 
-    A long table is met through a working set, which the rows that would help most then join.
+    A long table is met through a working set: the last support, and the rows that would help most.
     """
     count, width = rows.shape
-    working = np.arange(0, count, max(count // (4 * width + 100), 1))
+    working, joining = np.arange(0, count, max(count // (4 * width + 100), 1)), 2 * width
     while True:
         chosen, residual = _least_squares(rows[working], goal)
         support = working[chosen]
-        if len(working) == count:
-            break
+        if len(working) == count or not residual.any():
+            return support.tolist(), residual
         gains = rows @ residual
-        gains[working] = 0
-        helpful = np.flatnonzero(gains > _NEGLIGIBLE * np.linalg.norm(residual))
-        if not len(helpful):
-            break
-        working = np.append(working, helpful[np.argsort(-gains[helpful])[: 2 * width]])
-    return support.tolist(), residual
+        if np.delete(gains, working).max() <= _NEGLIGIBLE * np.linalg.norm(residual):
+            return support.tolist(), residual
+        joining += joining // 4 + 1
+        working = np.union1d(support, np.argsort(-gains)[:joining])
 
 
 def _least_squares(rows: Floats, goal: Floats) -> tuple[Indices, Floats]:

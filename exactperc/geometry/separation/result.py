@@ -154,7 +154,9 @@ class Separation(Result):
             lines |= self.hyperplane_lines(self.weights, self.bias)
         else:
             lines["conflicting rows"] = ", ".join(map(str, numbered(self.rows, first_row, kept)))
-            lines["multipliers"] = listed(self._verdict.multipliers)
+            lines["multipliers"] = listed(
+                self.multipliers if self.problem.width < 64 else self._verdict.multipliers
+            )
         return lines | {
             "classes": str(self.labelling),
             "model": model_name(self.has_bias),

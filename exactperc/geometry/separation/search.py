@@ -23,8 +23,9 @@ from exactperc.kernel import linear
 from exactperc.kernel.rejection import Rejected
 
 # From this many weights, showing that multipliers exist is quicker than finding them.
-_SURROUND_FROM = 24
+_SURROUND_FROM = 12
 _BLOCK_ENTRIES = 2**18
+_TRIAL_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,12 @@ def surround_origin(problem: Problem, chosen: list[int]) -> bool:
     """Whether the kernel agrees that these rows have the origin strictly inside their simplex."""
     if len(chosen) != problem.width + 1 or not problem.width:
         return False
-    simplex = problem.signed(chosen)
-    if guess := guesses.guess_probes(simplex):
-        rows = simplex.integer_rows()
+    points = problem.points.take(chosen)
+    floats, _ = (points.with_bias() if problem.bias else points).unit_columns()
+    floats *= problem.signs[chosen, None]
+    if guess := guesses.guess_probes(floats):
+        # The doubles are within 2^-53 of the truth, so these integers are within 1/8 + 1/2.
+        rows = np.rint(floats * 2.0**50).astype(np.int64).tolist()
         rows.append(rows.pop(guess[0]))
         with suppress(Rejected):
             linear.check_surrounding(rows, guess[1])
@@ -109,10 +113,10 @@ def _weights_near(problem: Problem, normal: list[fmpq], fields: guesses.Floats) 
     positive = problem.signs[order] > 0
     ranks = np.where(positive, np.cumsum(positive), np.cumsum(~positive))
     order = order[np.argsort(ranks, kind="stable")]
-    cut = 3 * problem.width + 300
+    cut = _BLOCK_ENTRIES // (8 * problem.width) + 2 * problem.width + _TRIAL_ROWS
     tight = problem.signed(order[:cut])
     rows = tight.integer_rows()
-    for weights in readable_weights(problem, normal, rows, _scales(tight)):
+    for weights in readable_weights(problem, normal, rows[:_TRIAL_ROWS], _scales(tight)):
         with suppress(Rejected):
             linear.check_weights(rows, linear.in_row_units(weights, tight.scales)[0])
             _check_weights(problem, weights, order[cut:])
