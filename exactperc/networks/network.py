@@ -128,7 +128,7 @@ def _weights_and_biases(layer: Any, name: str, width: int, source: str) -> list[
         )
     if layer.get("b") is None:
         return [W]
-    b = _table(to_array(layer["b"], f"{name}.b").reshape(1, -1), f"{name}.b")
+    b = _table(to_array(layer["b"], f"{name}.b").ravel(), f"{name}.b")
     if b.shape[1] != len(W):
         raise InputError(f"{name}.b has {b.shape[1]} entries, but W has {len(W)} rows")
     return [W, b]
@@ -166,15 +166,21 @@ def _table(value: Any, name: str) -> Points:
     """Rows of numbers. A flat list is one row."""
     if not isinstance(value, Points) and not hasattr(value, "columns"):
         value = to_array(value, name)
-        if value.ndim == 1 and any(isinstance(row, list | tuple) for row in value):
-            raise InputError(f"{name} has rows of different lengths")
         if value.ndim not in (1, 2):
             raise InputError(f"{name} must be a list of numbers, or a list of such rows")
-        value = np.atleast_2d(value)
-    table = as_points(value, name)
+    table = _row(value, name) if len(value.shape) == 1 else as_points(value, name)
     if not table.values.size:
         raise InputError(f"{name} is empty")
     return table
+
+
+def _row(values: NDArray[Any], name: str) -> Points:
+    if values.dtype == object and any(isinstance(row, list | tuple | np.ndarray) for row in values):
+        raise InputError(f"{name} has rows of different lengths")
+    try:
+        return as_points(values[None], name)
+    except InputError as error:  # The caller's list has one index, not two.
+        raise type(error)(str(error).replace(f"{name}[0, ", f"{name}[")) from None
 
 
 def _layer(tables: list[Points], activation: str) -> Layer:

@@ -228,7 +228,7 @@ def test_the_command_reads_decimals_exactly_and_its_new_layers_are_a_network(run
         ({"x": [1, 2, 3]}, "layers[0].W has 2 columns, but x gives 3 inputs"),
         ({"x": [[1, 2], [3]]}, "x has rows of different lengths"),
         ({"x": []}, "x is empty"),
-        ({"x": [1, math.nan]}, "must be a finite number"),
+        ({"x": [1, math.nan]}, "x[1] must be a finite number"),
         ({"reduce": "mean"}, "unknown key 'reduce'"),
         ({"loss": "mse"}, "loss must be one of cosh, bce"),
         ({"layers": [{"W": [[1], [2]]}]}, "may be transposed"),
