@@ -2,7 +2,7 @@
 
 from exactperc.plots.animation import Animation
 from exactperc.plots.circle import plot_arcs
-from exactperc.plots.curves import plot_collapse, plot_realizability
+from exactperc.plots.curves import plot_capacity, plot_collapse, plot_realizability
 from exactperc.plots.output import check_plot_path, save, to_svg
 from exactperc.plots.separation import plot_separation
 from exactperc.plots.training import animate_training, plot_training
@@ -13,6 +13,7 @@ __all__ = [
     "animate_training",
     "check_plot_path",
     "plot_arcs",
+    "plot_capacity",
     "plot_collapse",
     "plot_realizability",
     "plot_separation",

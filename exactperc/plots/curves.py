@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from exactperc.counting.tails import binomial_tail
 from exactperc.errors import InputError, quoted
 from exactperc.exact.numbers import to_integer
+from exactperc.geometry.capacity import Capacity
 from exactperc.limits import require_within
 from exactperc.plots import style
 
@@ -62,6 +63,25 @@ def plot_collapse(dimensions: Iterable[int] = (5, 20, 200), ax: Axes | None = No
     (limit,) = ax.plot(t, [math.erfc(each / 2) / 2 for each in t], color=style.INK, zorder=1)
     ax.set_xlim(-5.2, 5.2)
     style.add_legend(ax, legend | {limit: "Φ(−t/√2)"}, loc="upper right")
+    return ax
+
+
+def plot_capacity(result: Capacity, ax: Axes | None = None) -> Axes:
+    """The separable fractions that `capacity` measured, with their intervals, on Cover's curve."""
+    N, kind = result.N, {"gaussian": "Gaussian", "signs": "±1"}.get(result.patterns, "given")
+    ax = style.prepare(ax, height=4.3)
+    _probability_axes(ax, f"Random labels on {kind} patterns, N = {N:,}", _LOAD)
+    ax.set_ylabel("separable fraction")
+    P, cover = _cover_curve(N, 0, result.curve[-1].P)
+    (curve,) = ax.plot(P / N, cover, color=style.INK, linewidth=1.2)
+    loads = [point.P / N for point in result.curve]
+    lows, highs = zip(*(point.interval for point in result.curve), strict=True)
+    ax.vlines(loads, lows, highs, color=style.BLUE, linewidth=1)
+    fractions = [float(point.fraction) for point in result.curve]
+    (dots,) = ax.plot(loads, fractions, "o", color=style.BLUE, markersize=4)
+    ax.set_xlim(left=0)
+    trials = f"{result.trials:,} trial{'s' * (result.trials > 1)}, 95% intervals"
+    style.add_legend_below(ax, {dots: trials, curve: "Cover"})
     return ax
 
 

@@ -36,7 +36,7 @@ def plot_separation(
     on. Other rows are projected, which keeps the conflict in view.
     """
     if isinstance(result, Sequence):
-        require_within(len(result), PANELS, "the number of classes to draw")
+        require_within(len(result), PANELS, "without --positive, the number of classes to draw")
         if not result or (ax is not None and len(result) > 1):
             raise InputError(f"result must be one result to fit one axes, not {len(result)}")
         panels = [ax] if len(result) == 1 else style.panels(len(result), height=4.6)
