@@ -1,6 +1,7 @@
 """The largest margin, exactly."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from operator import mul
@@ -15,6 +16,7 @@ from exactperc.geometry.separation.guesses import guess_margin_support
 from exactperc.geometry.separation.problem import Problem
 from exactperc.geometry.separation.result import Separation, numbered, separate, texts
 from exactperc.kernel import linear
+from exactperc.kernel.rejection import Rejected
 from exactperc.results import Result
 
 
@@ -93,25 +95,36 @@ class Margin(Result):
 
 
 def _best_hyperplane(problem: Problem) -> tuple[list[int], dict[int, int], Fraction]:
-    """Its normal runs between the nearest points of the two hulls, or to that of the one."""
-    signed, groups = problem.signed(), problem.groups()
-    rows, dimension = signed.integer_rows(), problem.points.shape[1]
-    units, denominator = linear.in_row_units([1] * dimension, signed.scales[:dimension])
-    isometric = [list(map(mul, row, units)) for row in rows]
-    start = guess_margin_support(problem) if problem.is_guessed else []
-    weights, support = nearest_point(isometric, groups, start)
+    """The guessed support is nearly always right, and the kernel's check is how we find out."""
+    signed = problem.signed()
+    rows = signed.integer_rows()
+    guess = guess_margin_support(problem) if problem.is_guessed else []
+    if len({int(problem.signs[i]) for i in guess}) > problem.bias:
+        with suppress(Rejected):
+            return _best_among(problem, rows, signed.scales, sorted(guess), range(len(guess)))
+    return _best_among(problem, rows, signed.scales, range(len(rows)), guess)
+
+
+def _best_among(
+    problem: Problem,
+    rows: linear.Rows,
+    scales: Sequence[Fraction],
+    chosen: Sequence[int],
+    start: Sequence[int],
+) -> tuple[list[int], dict[int, int], Fraction]:
+    """The normal joins the nearest points of the two hulls; without a bias, one is the origin."""
+    dimension, every_group = problem.points.shape[1], problem.groups()
+    units, denominator = linear.in_row_units([1] * dimension, scales[:dimension])
+    isometric = [list(map(mul, rows[i], units)) for i in chosen]
+    groups = [every_group[i] for i in chosen]
+    weights, shares = nearest_point(isometric, groups, start)
     if problem.bias:
-        nearest = {groups[i]: isometric[i] for i in support}
+        nearest = {groups[i]: isometric[i] for i in shares}
         below, above = (sum(map(mul, nearest[group], weights)) for group in (0, 1))
         weights = primitive([*(2 * denominator * weight for weight in weights), below - above])
-    del isometric
+    support = {chosen[i]: share for i, share in shares.items()}
     squared = linear.check_margin(
-        rows,
-        signed.scales,
-        weights,
-        [rows[i] for i in support],
-        list(support.values()),
-        bias=problem.bias,
+        rows, scales, weights, [rows[i] for i in support], list(shares.values()), bias=problem.bias
     )
     return weights, support, squared
 

@@ -5,6 +5,7 @@ integers. Column j stands for those integers times a positive `scales[j]`, which
 dependency among the rows. The field of a row is `row . weights`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import lcm
@@ -42,7 +43,13 @@ def check_weak_weights(rows: Rows, weights: Sequence[int]) -> None:
 def check_overlap(rows: Rows, multipliers: Sequence[int]) -> None:
     """Overlap (Stiemke): if any field is positive, then another is negative."""
     require(all(multiplier > 0 for multiplier in multipliers), "a multiplier is not positive")
-    check_multipliers(rows, multipliers)
+    require(len(multipliers) == len(rows), "there must be one multiplier for each row")
+    # Nearly all rows share one long multiplier, so rows that share one are added up first.
+    sharing = defaultdict(list)
+    for row, multiplier in zip(rows, multipliers, strict=True):
+        sharing[multiplier].append(row)
+    totals = [list(map(sum, zip(*group, strict=True))) for group in sharing.values()]
+    check_multipliers(totals, list(sharing))
 
 
 def check_surrounding(rows: Rows, probes: Rows) -> None:
@@ -107,8 +114,9 @@ def in_row_units(weights: Sequence[int], scales: Sequence[Fraction]) -> tuple[li
 
 def _fields(rows: Rows, weights: Sequence[int]) -> Iterator[int | fmpz]:
     _require_width(rows, len(weights))
-    if rows and max(map(abs, weights), default=0) > _LONG:
-        yield from (fmpz_mat(list(rows)) * fmpz_mat([list(weights)]).transpose()).entries()
+    if max(map(abs, weights), default=0) > _LONG:
+        column = fmpz_mat([list(weights)]).transpose()
+        yield from ((fmpz_mat([row]) * column)[0, 0] for row in rows)
         return
     for row in rows:
         field = sum(map(mul, row, weights))

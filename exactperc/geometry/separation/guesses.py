@@ -65,8 +65,11 @@ def guess_margin_support(problem: Problem) -> list[int]:
     """The rows nearest the best hyperplane. Distances matter, so all columns share one scale."""
     floats, exponents = _unit_columns(problem.points, centred=problem.bias)
     sizes = exponents + [log2(s.numerator) - log2(s.denominator) for s in problem.points.scales]
-    sizes[~floats.any(axis=0)] = -np.inf
-    floats *= np.exp2(sizes - sizes.max())
+    # Past some ratio between two columns' sizes the support hardly changes, and floats give out.
+    order = np.flatnonzero(floats.any(axis=0))
+    order = order[np.argsort(-sizes[order])]
+    gaps = np.diff(sizes[order], prepend=sizes[order[0]])
+    floats[:, order] *= np.exp2(np.maximum(gaps, -12).cumsum())
     # Short rows make each group's multipliers sum to 1 all but exactly.
     floats *= problem.signs[:, None] / (1024 * _lengths(floats).max())
     members = np.eye(1 + problem.bias)[problem.groups()]

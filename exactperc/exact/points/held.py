@@ -1,25 +1,17 @@
-"""Points held exactly and in bulk, and the one conversion from whatever users pass."""
+"""Points held exactly and in bulk."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from math import lcm
+from math import gcd
 from typing import Any
 
 import numpy as np
-from flint import fmpq
 from numpy.typing import NDArray
 
-from exactperc import limits
-from exactperc.errors import InputError, quoted
-from exactperc.exact.numbers import to_fraction
+from exactperc.exact.numbers import exact_text
 
-# All entries together, once each column is over one denominator.
-TOTAL_BITS = 2**33
-
-_ONE = Fraction(1)
 _to_ints = np.frompyfunc(int, 1, 1)
 
 
@@ -81,7 +73,7 @@ class Points:
         values = np.ones((len(self), len(self.scales) + 1), self.values.dtype)
         values[:, :-1] = self.values
         columns = self.columns and (*self.columns, "bias")
-        return Points(values, (*self.scales, _ONE), self.source, columns)
+        return Points(values, (*self.scales, Fraction(1)), self.source, columns)
 
     def integral(self) -> "Points":
         """The same points, with int64 or Python integers as values."""
@@ -130,114 +122,23 @@ class Points:
         whole = self.integral()
         texts = np.empty(self.shape, object)
         for j, scale in enumerate(whole.scales):
-            column, factor = whole.values[:, j].tolist(), fmpq(*scale.as_integer_ratio())
-            known = {value: str(value * factor) for value in set(column)}
-            texts[:, j] = [known[value] for value in column]
+            texts[:, j] = _texts(whole.values[:, j].tolist(), scale)
         rows: list[list[str]] = texts.tolist()
         return rows
 
 
-def as_points(X: Any, name: str = "X", *, copy: bool = True) -> Points:
-    """Rows of numbers, an array or a data frame, exactly. Errors call it `name`.
-
-    Without `copy` the points may share memory with `X`, so they must not outlive the call.
-    """
-    if isinstance(X, Points):
-        return X
-    if names := _column_names(X):
-        _require_size(len(X), len(names), name)
-        columns = [X.iloc[:, j] if hasattr(X, "iloc") else X[key] for j, key in enumerate(names)]
-        points = _from_columns([np.asarray(column) for column in columns], name)
-        return replace(points, columns=tuple(map(str, names)))
-    table = _as_table(X, name)
-    points = _in_machine_numbers(table, name) or _from_columns(list(table.T), name)
-    return replace(points, values=table.copy()) if copy and points.values is table else points
+def _texts(column: list[int], scale: Fraction) -> list[str]:
+    top, bottom = scale.as_integer_ratio()
+    distinct = list(set(column))
+    divisors = [gcd(value, bottom) for value in distinct]
+    tails = {g: "" if g == bottom else f"/{exact_text(bottom // g)}" for g in set(divisors)}
+    is_short = top * max(map(abs, distinct), default=0) < 10**600
+    spell = str if is_short else exact_text
+    known = {v: spell(v // g * top) + tails[g] for v, g in zip(distinct, divisors, strict=True)}
+    return list(map(known.__getitem__, column))
 
 
-def _column_names(X: Any) -> list[Any]:
-    """pandas and Polars have `columns`; Arrow has `column_names`."""
-    names = getattr(X, "column_names", getattr(X, "columns", ()))
-    return list(names) if isinstance(names, Iterable) else []
-
-
-def _as_table(X: Any, name: str) -> NDArray[Any]:
-    if hasattr(X, "toarray"):
-        _require_size(X.shape[0], X.shape[-1], name)
-        X = X.toarray()
-    try:
-        if hasattr(X, "__array__"):
-            table = np.asarray(X.detach() if hasattr(X, "detach") else X)
-        else:  # As objects: NumPy would round a large integer that stands beside a float.
-            table = np.array(list(X) if isinstance(X, Iterator) else X, object)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be a table of numbers: {error}") from None
-    if table.ndim != 2:
-        raise InputError(
-            f"{name} must be a table, with one point a row and rows of one length, not {quoted(X)}"
-        )
-    _require_size(len(table), table.shape[1], name)
-    if hasattr(X, "mask") and np.ma.is_masked(X):
-        raise InputError(f"{name}{np.argwhere(X.mask)[0].tolist()} is masked")
-    return table
-
-
-def _require_size(rows: int, columns: int, name: str) -> None:
-    limits.require_within(rows, limits.ROWS, f"the number of rows of {name}")
-    limits.require_within(columns, limits.COLUMNS, f"the number of columns of {name}")
-    limits.require_within(rows * columns, limits.CELLS, f"the number of entries of {name}")
-
-
-def _in_machine_numbers(table: NDArray[Any], name: str, first_column: int = 0) -> Points | None:
-    """The table in int64 or float64, if one of them holds every entry exactly."""
-    if table.dtype == object:
-        types = set(map(type, table.flat))
-        with suppress(OverflowError):
-            if types <= {int, bool, np.int64}:
-                table = table.astype(np.int64)
-            elif types <= {int, bool, float, np.float64}:
-                floats = table.astype(float)
-                table = floats if int not in types or (floats == table).all() else table
-    ones = (_ONE,) * table.shape[1]
-    if table.dtype.kind in "biu" and np.can_cast(table.dtype, np.int64):
-        return Points(table.astype(np.int64, copy=False), ones)
-    if table.dtype.kind != "f" or table.itemsize > 8:
-        return None
-    if not np.isfinite(table).all():
-        i, j = np.argwhere(~np.isfinite(table))[0]
-        place = f"{name}[{i}, {first_column + j}]"
-        raise InputError(f"{place} must be a finite number, not {table[i, j]}")
-    return Points(table.astype(float, copy=False), ones, "binary")
-
-
-def _from_columns(columns: list[NDArray[Any]], name: str) -> Points:
-    parts = [
-        _in_machine_numbers(column[:, None], name, j) or _by_entry(column, name, j, len(columns))
-        for j, column in enumerate(columns)
-    ]
-    source = "binary" if any(part.source == "binary" for part in parts) else "decimal"
-    if source == "binary" and not all(_fits_doubles(part.values) for part in parts):
-        parts = [part.integral() for part in parts]
-    values = np.hstack([part.values for part in parts]) if parts else np.zeros((0, 0))
-    return Points(values, tuple(part.scales[0] for part in parts), source)
-
-
-def _by_entry(column: NDArray[Any], name: str, j: int, width: int) -> Points:
-    if column.dtype.kind in "mMV":
-        raise InputError(f"{name}[:, {j}] must hold numbers, not {column.dtype}")
-    entries = [bool(entry) if type(entry) is np.bool_ else entry for entry in column.tolist()]
-    exact = [to_fraction(entry, f"{name}[{i}, {j}]") for i, entry in enumerate(entries)]
-    common, what = 1, f"the size in bits of {name}, with column {j} over one denominator,"
-    for denominator in {entry.denominator for entry in exact}:
-        common = lcm(common, denominator)
-        limits.require_within(common.bit_length() * len(exact) * width, TOTAL_BITS, what)
-    values = np.array([x.numerator * (common // x.denominator) for x in exact], object)
-    with suppress(OverflowError):
-        values = values.astype(np.int64)
-    binary = any(isinstance(entry, float | np.floating) for entry in entries)
-    return Points(values[:, None], (Fraction(1, common),), "binary" if binary else "decimal")
-
-
-def _fits_doubles(values: NDArray[Any]) -> bool:
+def fits_doubles(values: NDArray[Any]) -> bool:
     if values.dtype.kind == "i":
         return bool(((values >= -(2**53)) & (values <= 2**53)).all())
     return values.dtype.kind == "f"
@@ -251,7 +152,7 @@ def _times_power_of_two(top: int, bottom: int, exponent: int) -> Fraction:
 def _nearest_doubles(column: NDArray[Any], scale: Fraction) -> NDArray[Any] | list[float]:
     """One correctly rounded operation on exact operands, where doubles can hold them."""
     top, bottom = scale.as_integer_ratio()
-    if 1 in (top, bottom) and max(top, bottom) <= 2**53 and _fits_doubles(column):
+    if 1 in (top, bottom) and max(top, bottom) <= 2**53 and fits_doubles(column):
         return np.asarray(column.astype(float) * top / bottom)
     ratios = (value.as_integer_ratio() for value in column.tolist())
     return [_quotient(numerator * top, denominator * bottom) for numerator, denominator in ratios]
