@@ -1,5 +1,6 @@
 """Labels of any kind as signs: which class is positive, and each class against the rest."""
 
+import re
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactperc import limits
-from exactperc.errors import InputError, LimitError, quoted
+from exactperc.errors import InputError, quoted
 from exactperc.exact.numbers import exact_text, to_fraction
 
 CLASSES = 1_000
+
+_CODE = re.compile("[eE][+-]?[0-9]{4}")  # 12e4567 is a name, not a number of 4,569 digits.
 
 Label = Fraction | str
 
@@ -34,6 +37,12 @@ def labellings(y: Any, rows: int, *, positive: Any = None) -> list[Labelling]:
     """One labelling; or, for more than two classes and no `positive`, each against the rest."""
     names, codes = _classes(y, rows)
     if positive is None and len(names) > 2:
+        fractional = (isinstance(label, Fraction) and label.denominator > 1 for label in names)
+        if 2 * len(names) > rows and any(fractional):
+            raise InputError(
+                f"the labels look like measurements, with {len(names):,} values in {rows:,} rows "
+                f"({_listed(names)}): choose the classes with --label, or one with --positive"
+            )
         limits.require_within(len(names), CLASSES, "the number of classes among the labels")
         return [_against_rest(names, codes, label) for label in names]
     return [_against_rest(names, codes, _positive_class(names, positive))]
@@ -49,10 +58,10 @@ def to_label(value: Any) -> Label:
     """What identifies a class: its exact value if it is a number, or else its text."""
     if isinstance(value, bytes):
         value = value.decode(errors="backslashreplace")
+    if isinstance(value, str) and _CODE.search(value):
+        return value
     try:
         return to_fraction(int(value) if isinstance(value, np.bool_) else value, "a label")
-    except LimitError:
-        raise
     except InputError:
         if isinstance(value, str):
             return value

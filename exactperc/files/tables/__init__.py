@@ -1,13 +1,12 @@
-"""Tables as people save them, read exactly.
+"""Tables as people save them, read exactly. In the order of the work:
 
-reader      read_table: tells the formats apart, and chooses the columns
+reader      `read_table`: tells the formats apart, and makes a `table`
 workbooks   a sheet of an .xlsx file, as text
 text        bytes to rows, and to blocks of cells
-layout      finds the table: separator, title, header, footer
-spelling    what one cell says
-decimals    what a block of cells says, in bulk
+layout      finds the table in a text, through `separators`, `shape` and `headers`
+columns     chooses the coordinates and the label
+body        walks the blocks, through `decimals` (in bulk), `spelling` (one cell) and `classes`
 scaling     decimals to integers, with one scale a column
-body        walks the blocks: missing values, labels, the decimal mark
 """
 
 from exactperc.files.tables.reader import read_table

@@ -106,7 +106,7 @@ class Body:
         kind = "a date or a time, not a number" if _DATE.match(cell) else "not a finite number"
         raise InputError(
             f"{self._place(block, i, j)}: {quoted(cell)} is {kind}; mend it, leave the column out "
-            f"with --ignore {j + 1}, or make it the label with --label {j + 1}"
+            f"with --ignore {j + 1}, or, if it holds the labels, pass --label {j + 1}"
         )
 
     def _note_marks(self, block: Block, numbers: Decimals) -> None:

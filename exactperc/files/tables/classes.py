@@ -15,6 +15,7 @@ from exactperc.files.tables.spelling import COMMA, MISSING_LABELS, folded, to_nu
 from exactperc.files.tables.text import Block, Indices
 
 LABEL_LENGTH = 1_000
+DISTINCT_LABELS = 100_000
 
 
 class Classes:
@@ -38,6 +39,7 @@ class Classes:
         texts = [cell.decode().strip() for cell in distinct.view(f"S{width}").tolist()]
         texts = ["" if text.lower() in MISSING_LABELS else text for text in texts]
         numbers = [self._numbers.setdefault(text, len(self._numbers)) for text in texts]
+        limits.require_within(len(self._numbers) - 1, DISTINCT_LABELS, "the number of classes")
         return np.array(numbers)[distinct.searchsorted(keys)]
 
     def labels(

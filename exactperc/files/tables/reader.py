@@ -54,23 +54,22 @@ def read_table(
     skip = to_integer(skip or 0, "skip", least=0)
     data = read_bytes(path, FILE_BYTES)
     try:
-        notes: list[str] = []
         is_workbook = data.startswith(b"PK\x03\x04")
         if sheet is not None and not is_workbook:
             raise InputError("--sheet applies only to an .xlsx workbook")
         if data.startswith(b"\x93NUMPY"):
             return _from_array(_load_array(data), label, ignore, drop_missing)
         if is_workbook:
-            from exactperc.files.tables.workbooks import sheet_text
+            from exactperc.files.tables.workbooks import read_sheet
 
-            (text, notes), separator = sheet_text(data, sheet), "\t"
+            (text, true_decimals, notes), separator = read_sheet(data, sheet), "\t"
         else:
-            text = decode(data)
+            text, true_decimals, notes = decode(data), False, []
         del data
 
         layout = find_layout(text, separator=separator, header=header, skip=skip)
         body = _read_body(layout, label, ignore, drop_missing)
-        mark = _MARKS[decimal] or (None if is_workbook else _decimal_mark(layout, body))
+        mark = _MARKS[decimal] or (None if true_decimals else _decimal_mark(layout, body))
         notes += layout.notes + body.settle_doubts(mark)
         del text, layout
 

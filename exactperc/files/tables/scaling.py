@@ -77,7 +77,10 @@ def _require_modest_padding(
     denominators: list[int],
     names: Sequence[str],
 ) -> None:
-    padding = np.abs(lowest) + rows * (np.array(list(map(_digits, denominators))) - _FREE_PADDING)
+    # A scale is one power of ten, which takes as long to raise as many take to copy.
+    padding = 50 * np.abs(lowest) + rows * (
+        np.array(list(map(_digits, denominators))) - _FREE_PADDING
+    )
     for part in parts:
         padding += part.exponent.sum(axis=1)
     if np.maximum(padding, 0).sum() > PADDING:

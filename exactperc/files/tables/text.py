@@ -5,6 +5,7 @@ cut at its separators in bulk.
 """
 
 import csv
+import io
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
@@ -13,8 +14,10 @@ import numpy as np
 from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
+from exactperc import limits
 from exactperc.errors import InputError
 
+LINE_LENGTH = 2**24
 SPACES = " "  # As a separator: any run of spaces and tabs.
 
 _BLOCK = 2**18  # Characters. A block's arrays then fit in the processor's cache.
@@ -41,16 +44,21 @@ class Block(NamedTuple):
 
 def decode(data: bytes) -> str:
     # With a sample of one byte, no statistics play a part: the first encoding that fits is used.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    found = from_bytes(data, 1, 1, cp_isolation=encodings, preemptive_behaviour=False).best()
+    found = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
     text = "\0" if found is None else str(found)
     if "\0" in text:
         raise InputError(
             "it is not an .xlsx or .npy file, and holds bytes that are not text in UTF-8, UTF-16 "
             "or Windows-1252; save it as UTF-8"
         )
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     return text if text.endswith("\n") else text + "\n"
 
 
@@ -64,8 +72,19 @@ class Cursor:
     def lines(self) -> Iterator[str]:
         while self.start < self.stop:
             start, self.start = self.start, self.text.index("\n", self.start) + 1
+            if self.start - start > LINE_LENGTH:
+                limits.require_within(self.start - start, LINE_LENGTH, "the length of a line")
             self.line += 1
             yield self.text[start : self.start]
+
+    def drop_empty_end(self) -> None:
+        """Stop at the last line that holds more than separators, as a saved sheet may not."""
+        end, filled = self.stop, 0
+        while end > self.start and not filled:
+            begin = max(self.start, end - 2**12)
+            filled = len(self.text[begin:end].rstrip("\n\t ,;"))
+            end = begin + filled
+        self.stop = self.text.index("\n", end) + 1 if filled else self.start
 
     def rows(self, separator: str, *, strict: bool) -> Iterator[Row]:
         """The rows from here on that are not empty. Their cells may have spaces around them."""

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from typing import Any
+from typing import Any, NamedTuple
 
 from python_calamine import (
     CalamineError,
@@ -31,20 +31,29 @@ _ROW = re.compile((_FILLED_CELL % r"[A-Za-z]*+\$?([0-9]++)").encode())
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
-def sheet_text(data: bytes, sheet: Column | None) -> tuple[str, list[str]]:
-    """The text, and notes on the sheets that were passed over."""
+class Sheet(NamedTuple):
+    """With `true_decimals`, some points in the text are ours, and say nothing of its author's."""
+
+    text: str
+    true_decimals: bool
+    notes: list[str]
+
+
+def read_sheet(data: bytes, sheet: Column | None) -> Sheet:
     try:
         book = CalamineWorkbook.from_filelike(_unpacked(data))
         names = book.sheet_names
-        if sheet is not None:
-            return _as_text(_read(book, names[find(sheet, names, "sheet")])), []
-        name, rows = _only_table(book)
+        if sheet is None:
+            name, rows = _only_table(book)
+        else:
+            rows = _read(book, name := names[find(sheet, names, "sheet")])
     except InputError:
         raise
     except _DAMAGE as error:
         raise InputError(f"it is not a usable .xlsx workbook: {quoted(str(error))}") from None
     notes = [f"read the sheet {quoted(name)}, of {len(names)}"] if len(names) > 1 else []
-    return _as_text(rows), notes
+    decimals = any(type(cell) is float and cell % 1 for row in rows for cell in row)
+    return Sheet(_as_text(rows), decimals, notes if sheet is None else [])
 
 
 def _only_table(book: CalamineWorkbook) -> tuple[str, list[list[Any]]]:
@@ -69,12 +78,7 @@ def _only_table(book: CalamineWorkbook) -> tuple[str, list[list[Any]]]:
 
 
 def _has_number(row: list[Any]) -> bool:
-    """Numbers are often stored as text."""
-    return any(isinstance(cell, int | float) or _reads_as_number(cell) for cell in row)
-
-
-def _reads_as_number(cell: Any) -> bool:
-    return isinstance(cell, str) and is_number(cell.strip())
+    return any(is_number(_spelled(cell)) for cell in row)
 
 
 def _read(book: CalamineWorkbook, name: str) -> list[list[Any]]:

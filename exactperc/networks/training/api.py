@@ -38,7 +38,7 @@ def train(
     """
     if not isinstance(bias, bool | np.bool_):
         raise InputError(f"bias must be True or False, not {quoted(bias)}")
-    points = as_points(X)
+    points = as_points(X, copy=False)
     if not points.values.size:
         raise InputError("X must have at least one row and one column")
     labelling = to_labelling(y, len(points), positive=positive)
