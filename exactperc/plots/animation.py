@@ -75,7 +75,7 @@ class Animation:
         finally:
             self._show(self.frames[-1:])
             figure.set_canvas(own_canvas)
-        palette = pictures[-1].quantize(method=Image.Quantize.MAXCOVERAGE)
+        palette = pictures[-1].quantize(64, method=Image.Quantize.MAXCOVERAGE)
         first, *rest = (
             each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures
         )

@@ -108,7 +108,7 @@ def _write_labellings(ax: Axes, result: Arcs) -> None:
     taken: list[NDArray[np.float64]] = []
     for arc in sorted(result.arcs, key=lambda arc: (arc.labels != result.labels, -arc.degrees)):
         outwards = _towards(float(arc.start + arc.degrees / 2))
-        place = outwards * (1.07 + half_width, 1.17)
+        place = outwards * (1.06 + abs(outwards) @ (half_width, 0.08))
         if all((abs(place - other) > (2 * half_width, 0.13)).any() for other in taken):
             taken.append(place)
             chosen = arc.labels == result.labels

@@ -39,7 +39,7 @@ class _NotebookAxes(Axes):
 def panels(count: int, *, height: float) -> list[Axes]:
     """Axes on a figure of their own, three to a row."""
     columns, rows = min(count, 3), (count + 2) // 3
-    figure = Figure(figsize=(columns * WIDTH, rows * height), layout="constrained")
+    figure = Figure(figsize=(columns * WIDTH, rows * height), dpi=150, layout="constrained")
     return [
         figure.add_subplot(rows, columns, n + 1, axes_class=_NotebookAxes) for n in range(count)
     ]
@@ -85,8 +85,8 @@ def add_legend_below(ax: Axes, entries: Mapping[Artist, str]) -> None:
     """Under the axis label, where it can hide no point."""
     under = offset_copy(ax.transAxes, figure_of(ax), y=-36, units="points")
     widths = [len(name) + 6 for name in entries.values()]
-    fitting = (n for n in range(len(widths), 0, -1) if sum(map(max, array_split(widths, n))) < 52)
-    columns = next(fitting, 1)
+    choices = (-(-len(widths) // rows) for rows in (1, 2, 3))
+    columns = next((n for n in choices if sum(map(max, array_split(widths, n))) < 52), 1)
     add_legend(
         ax,
         entries,

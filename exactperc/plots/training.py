@@ -116,6 +116,7 @@ def _draw_mistakes(canvas: Canvas, result: Training, moments: dict[int, Plane]) 
     counts = [_wrong_rows(canvas, plane) for plane in moments.values()]
     ax = canvas.ax
     ax.plot(list(moments), counts, color=style.BLUE, marker="o", markersize=3)
+    ax.set_ylim(bottom=-0.04 * max(*counts, 1))
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     if result.updates > 100:
         ax.set_xscale("symlog", linthresh=1, linscale=0.4)
