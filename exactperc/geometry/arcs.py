@@ -16,6 +16,7 @@ from exactperc.results import Result
 
 # The answer lists 2P arcs with P signs each.
 PATTERNS = 5_000
+ANGLE_BITS = 2_048
 _SIGNS = {"+": "+", "1": "+", "+1": "+", 1: "+", "-": "-", "-1": "-", -1: "-"}
 
 
@@ -117,7 +118,7 @@ def arcs(angles: str | Iterable[Any], labels: str | Iterable[Any] | None = None)
     if not given:
         raise InputError("angles must hold at least one angle, such as 0,50,110")
     require_within(len(given), PATTERNS, "the number of angles")
-    directions = tuple(to_fraction(angle, f"angle {n}") % 360 for n, angle in enumerate(given, 1))
+    directions = tuple(_direction(angle, f"angle {n}") for n, angle in enumerate(given, 1))
     wanted = "+" * len(given) if labels is None else _as_signs(labels)
     if len(wanted) != len(given):
         raise InputError(f"labels must give one sign an angle: {len(given)}, not {len(wanted)}")
@@ -132,6 +133,13 @@ def _items(values: Any, name: str) -> list[Any]:
         return list(values)
     except TypeError:
         raise InputError(f"{name} must be a sequence or text, not {quoted(values)}") from None
+
+
+def _direction(angle: Any, name: str) -> Fraction:
+    degrees = to_fraction(angle, name)
+    bits = max(part.bit_length() for part in degrees.as_integer_ratio())
+    require_within(bits, ANGLE_BITS, f"the size in bits of {name}")
+    return degrees % 360
 
 
 def _as_signs(labels: Any) -> str:

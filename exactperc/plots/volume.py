@@ -37,8 +37,8 @@ def plot_volume(result: Volume, ax: Axes | None = None) -> Axes:
 
 def _plot_arc(result: Volume, patterns: Patterns, ax: Axes | None) -> Axes:
     arc = None
-    if result.exact == 0 and result.feasible and result.max_margin and result.max_margin.weights:
-        arc = _degrees(*result.max_margin.weights), 0.0
+    if result.exact == 0 and result.weights:
+        arc = _degrees(*result.weights), 0.0
     elif result.exact == 1:
         arc = 0.0, 360.0
     elif result.exact != 0:
@@ -54,7 +54,7 @@ def _plot_arc(result: Volume, patterns: Patterns, ax: Axes | None) -> Axes:
 def _plot_decay(result: Volume, patterns: Patterns, ax: Axes | None) -> Axes:
     ax = style.prepare(ax)
     whole = result.patterns
-    best = result.max_margin or max_margin(whole.points, whole.signs, bias=False)
+    best = max_margin(whole.points, whole.signs, bias=False)
     legend: dict[Artist, str] = {}
     # Margins are drawn as shares of the largest, which has no other bound on its size.
     if best.margin_squared is None or best.margin is None:

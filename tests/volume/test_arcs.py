@@ -52,6 +52,7 @@ def test_command(run):
     [
         (["--angles", ""], "at least one angle"),
         (["--angles", "0,,5"], "angle 2 must be a number"),
+        (["--angles", "0,1e-9999"], "bits of angle 2"),
         (["--angles", "0,nan"], "angle 2 must be a number"),
         (["--angles", "0,5", "--labels", "+"], "one sign an angle: 2, not 1"),
         (["--angles", "0,5", "--labels", "+,x"], "label 2 must be + or -"),

@@ -169,3 +169,15 @@ def test_a_row_that_doubles_cannot_tell_from_redundant_still_binds():
     result = volume_of([*np.eye(3, dtype=int).tolist(), *inner, [1, 1, "-1e-30"]])
     assert result.exact is None
     assert result.value < Fraction(1, 8)
+
+
+@pytest.mark.parametrize("N", [2, 3])
+def test_pruning_keeps_the_verdict_and_the_weights_solve_every_row(N):
+    random, verdicts = np.random.default_rng(N), set()
+    for _ in range(100):
+        rows = random.integers(-4, 5, (30, N)) + random.integers(-5, 6, N)
+        result = volume_of(rows)
+        assert result.feasible == ep.separate(rows, [1] * 30, bias=False).separable
+        assert not result.feasible or (rows @ result.weights > 0).all()
+        verdicts.add(result.feasible)
+    assert verdicts == {True, False}

@@ -12,6 +12,7 @@ from exactperc.geometry.margin import Margin
 from exactperc.geometry.separation import separate
 from exactperc.geometry.volume import sampling
 from exactperc.geometry.volume.patterns import Patterns
+from exactperc.geometry.volume.pruning import pruned
 from exactperc.geometry.volume.regions import arc_volume, polygon_volume
 from exactperc.geometry.volume.result import Volume
 
@@ -51,15 +52,16 @@ def volume(
 
     # Theta(0) = 1, so at zero margin a zero pattern forbids nothing.
     binding = patterns if margin else patterns.nonzero()
-    feasible, weights, best = _solve(binding, margin)
-    feasible = feasible and binding is patterns
+    has_zero_field = len(binding.signs) < P
     is_sampled = N > 3 or (N == 3 and margin > 0)
+    binding = binding if is_sampled else pruned(binding)
+    weights, best = _solve(binding, margin)
     exact, estimate = None, None
     if not len(binding.signs):
         exact = Fraction(1)
     elif N == 1:
-        exact = Fraction(feasible or weights is not None, 2)
-    elif weights is None:
+        exact = Fraction(weights is not None, 2)
+    elif weights is None or (best and best.margin_squared == margin**2):
         exact = Fraction(0)
     elif is_sampled:
         estimate = sampling.estimate(binding, margin, samples, seed)
@@ -71,16 +73,17 @@ def volume(
         value = Real.exact(exact, digits)
         if is_sampled:
             estimate = sampling.Estimate(exact, (float(exact), float(exact)), 0, seed)
-    return Volume(value, exact, estimate, feasible, margin, best, patterns, labelling)
+    square, largest = (best.margin_squared, best.margin) if best else (None, None)
+    solution = None if has_zero_field else weights
+    return Volume(value, exact, estimate, solution, margin, square, largest, patterns, labelling)
 
 
-def _solve(patterns: Patterns, kappa: Fraction) -> tuple[bool, list[int] | None, Margin | None]:
-    """Whether a solution exists; weights with room to spare, if any; and the maximum margin."""
+def _solve(patterns: Patterns, kappa: Fraction) -> tuple[list[int] | None, Margin | None]:
+    """The direction of a solution, if there is one; and for kappa > 0, the maximum margin."""
     if not len(patterns.signs):
-        return False, None, None
+        return None, None
     separation = separate(patterns.points, patterns.signs, bias=False)
     if not kappa or not separation.separable:
-        return separation.separable, separation.weights, None
+        return separation.weights, None
     best = Margin(separation)
-    room = (best.margin_squared or 0) - kappa**2
-    return room >= 0, best.weights if room > 0 else None, best
+    return best.weights if (best.margin_squared or 0) >= kappa**2 else None, best

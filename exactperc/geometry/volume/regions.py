@@ -7,28 +7,16 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import pairwise
 
-import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
 from exactperc.geometry.volume.angles import Angle, Turns
-from exactperc.geometry.volume.patterns import Floats, Patterns
+from exactperc.geometry.volume.patterns import Patterns
 
 Row = list[int]
-
-_FEW_ROWS = 40
-_COMPASS = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(12) * np.pi / 6])
-# A determinant of three unit vectors, each a few ulps out, is in error by less than 1e-14.
-_SURE_DETERMINANT = 1e-13
 
 
 def arc_ends(patterns: Patterns, kappa: Fraction) -> tuple[Row, Row, int]:
     """The rows that end the arc of solutions clockwise and anticlockwise, and kappa to scale."""
-    if len(patterns.signs) > _FEW_ROWS:
-        # Only corners of the signed rows' hull can bind: these are edges of the cone of (row, 1).
-        lifted, _ = Patterns(patterns.points.with_bias(), patterns.signs).polar()
-        lifted[:, 2] *= patterns.signs
-        patterns = patterns.take(_possible_edges(lifted, np.array([0.0, 0.0, 1.0])))
     rows, margin = patterns.integers(kappa)
     return _last_to_bind(rows, margin, -1), _last_to_bind(rows, margin, 1), margin
 
@@ -45,10 +33,6 @@ def polygon_volume(patterns: Patterns, weights: Row) -> Turns:
 
     `weights` are any strict solution.
     """
-    if len(patterns.signs) > _FEW_ROWS:
-        peak = max(map(abs, weights))
-        pole = np.array([weight / peak for weight in weights])
-        patterns = patterns.take(_possible_edges(patterns.polar()[0], pole))
     rows, _ = patterns.integers()
     i, j, _ = sorted(range(3), key=lambda axis: abs(weights[axis]))
     # From left to right, once each row is stretched to meet the plane weights . x = 1.
@@ -78,24 +62,6 @@ def _half_hull(rows: Iterable[Row]) -> list[Row]:
             chain.pop()
         chain.append(row)
     return chain
-
-
-def _possible_edges(vectors: Floats, pole: Floats) -> NDArray[np.bool_]:
-    """Which unit vectors, all on the side of `pole`, may be edges of the cone that they span.
-
-    A vector that is surely on the same side of every face of a closed fan of others lies inside
-    their cone. That holds for any fan, so a poor choice costs only time.
-    """
-    with np.errstate(all="ignore"):
-        chart = np.delete(vectors, np.abs(pole).argmax(), axis=1).T / (vectors @ pole)
-        chart /= chart.std(axis=1, keepdims=True)
-        fan = vectors[list(dict.fromkeys(int((way @ chart).argmax()) for way in _COMPASS))]
-    left, right = np.ones((2, len(vectors)), bool)
-    for face in np.cross(fan, np.roll(fan, -1, axis=0)):
-        determinants = vectors @ face
-        left &= determinants > _SURE_DETERMINANT
-        right &= determinants < -_SURE_DETERMINANT
-    return np.asarray(~(left | right))
 
 
 def _dot(a: Row, b: Row) -> int:

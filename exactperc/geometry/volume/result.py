@@ -8,7 +8,6 @@ from exactperc.counting.cover import model_name
 from exactperc.exact.labels import Labelling
 from exactperc.exact.numbers import exact_text
 from exactperc.exact.real import Real
-from exactperc.geometry.margin import Margin
 from exactperc.geometry.volume.patterns import Patterns
 from exactperc.geometry.volume.sampling import Estimate
 from exactperc.results import Result
@@ -18,18 +17,25 @@ from exactperc.results import Result
 class Volume(Result):
     """`feasible` says exactly whether a solution exists: at zero margin, a strict one.
 
+    `weights` then point along one. They are integers, and so not on the sphere.
+
     `exact` is the volume where it is known to be a fraction. `estimate` is None if `level` is
-    "enclosed", and `max_margin` is None at zero margin or where nothing separates.
+    "enclosed", and `max_margin` and its square are None at zero margin or where nothing separates.
     """
 
     value: Real
     exact: Fraction | None
     estimate: Estimate | None
-    feasible: bool
+    weights: list[int] | None
     kappa: Fraction
-    max_margin: Margin | None
+    margin_squared: Fraction | None
+    max_margin: Real | None
     patterns: Patterns
     labelling: Labelling
+
+    @property
+    def feasible(self) -> bool:
+        return self.weights is not None
 
     @property
     def level(self) -> str:
@@ -47,7 +53,7 @@ class Volume(Result):
 
     def to_json(self, first_row: int = 0) -> dict[str, Any]:
         points, estimate = self.patterns.points, self.estimate
-        square = self.max_margin.margin_squared if self.max_margin else None
+        square = self.margin_squared
         answer: dict[str, Any] = {
             "value": str(self.value),
             "level": self.level,
@@ -91,9 +97,9 @@ class Volume(Result):
             return "exist (certified)" if self.feasible else "none strictly (certified)"
         if self.max_margin is None:
             return "none (certified): no plane through the origin separates the classes"
-        if self.max_margin.margin_squared == self.kappa**2:
+        if self.margin_squared == self.kappa**2:
             return "exactly one (certified): kappa is the maximum margin"
-        largest = self.max_margin.margin
+        largest = self.max_margin
         return (
             f"{'exist' if self.feasible else 'none'} (certified): the maximum margin is {largest}"
         )
