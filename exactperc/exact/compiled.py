@@ -56,4 +56,4 @@ class compiled(Generic[P, R]):
 class compiled_in_place(compiled[P, R]):
     """For functions that make no arrays: they pass arrays on without counting references."""
 
-    options: ClassVar[dict[str, Any]] = {**compiled.options, "_nrt": False}
+    options: ClassVar[dict[str, Any]] = {**compiled.options, "_nrt": False, "forceinline": True}

@@ -1,7 +1,7 @@
 """The hyperplanes of a point set: repeats merged, a basis chosen, and numbers for the walk."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import count, islice
 from typing import Any
 
@@ -15,6 +15,8 @@ from exactperc.geometry.dichotomies import walk
 
 Rows = list[list[int]]
 
+PRIME = 2**walk.PRIME_BITS - 1
+
 # A bound on the determinants, and on the numbers that the walk holds at once.
 DETERMINANT_BITS = 2**18
 WORKSPACE = 2**27
@@ -22,10 +24,9 @@ WORKSPACE = 2**27
 SKEW_BITS = 12
 
 
-@cache
-def primes(how_many: int) -> tuple[int, ...]:
-    odd = count(2**walk.PRIME_BITS - 1, -2)
-    return tuple(islice((n for n in odd if fmpz(n).is_prime()), how_many))
+def primes(how_many: int, coprime_to: int = 1) -> list[int]:
+    odd = count(PRIME, -2)
+    return list(islice((n for n in odd if fmpz(n).is_prime() and coprime_to % n), how_many))
 
 
 class Hyperplanes:
@@ -55,7 +56,7 @@ def independent_rows(rows: Rows) -> list[int]:
     if not rows:
         return []
     first = rows[: len(rows[0])]
-    if nmod_mat(first, primes(1)[0]).rank() == len(first):
+    if nmod_mat(first, PRIME).rank() == len(first):
         return list(range(len(first)))
     reduced, _, rank = fmpz_mat(rows).transpose().rref()
     return pivot_columns(reduced, rank)
@@ -110,20 +111,17 @@ class Arrangement:
         """Settle the order of the rows, and round the tableau to doubles."""
         rank, size = self.rank, len(self.rows)
         limits.require_within(rank * rank * size, WORKSPACE, "rank^2 x distinct points")
-        rows = np.array(self.rows, object)
-        bits = _length_bits(rows)
-        if _hadamard(bits, rank) > walk.SMALL_BITS:
-            self._straighten(bits)
-            rows = np.array(self.rows, object)
-            bits = _length_bits(rows)
+        bits = _length_bits(np.array(self.rows, object))
+        if _hadamard(bits, rank) <= walk.SMALL_BITS:
+            return _numbers(self.tableau, bits)
+        self._straighten(bits)
         tableau = self.tableau
-        if _hadamard(bits, rank) > walk.SMALL_BITS:
-            # Long numbers may be only a change of coordinates, which the basis undoes.
-            divisors = np.gcd.reduce(tableau, axis=1, initial=0) * (1 if tableau[0, 0] > 0 else -1)
-            plain = tableau // divisors[:, None]
-            if _hadamard(plain_bits := _length_bits(plain), rank) < _hadamard(bits, rank):
-                rows, tableau, bits = plain, plain, plain_bits
-        return _numbers(rows, tableau, bits)
+        # Long numbers may be only a change of coordinates, which the basis undoes.
+        divisors = np.gcd.reduce(tableau, axis=1, initial=0) * (1 if tableau[0, 0] > 0 else -1)
+        plain = tableau // divisors[:, None]
+        if _hadamard(plain_bits := _length_bits(plain), rank) < _hadamard(bits, rank):
+            tableau, bits = plain, plain_bits
+        return _numbers(tableau, bits)
 
     def _straighten(self, bits: walk.Integers) -> None:
         """Exchange rows while that makes the basis, in unit lengths, span far more volume."""
@@ -139,26 +137,27 @@ class Arrangement:
             del self.tableau
 
 
-def _numbers(rows: NDArray[Any], tableau: NDArray[Any], bits: walk.Integers) -> Numbers:
-    rank = rows.shape[1]
+def _numbers(tableau: NDArray[Any], bits: walk.Integers) -> Numbers:
+    rank, volume = tableau.shape[1], tableau[0, 0]
     bound = _hadamard(bits, rank)
     limits.require_within(bound, DETERMINANT_BITS, "the length in bits of the determinants")
-    moduli = primes(bound // (walk.PRIME_BITS - 1) + 1)
-    limits.require_within(len(moduli) * rows.size, WORKSPACE, "the number of residues")
-    residues = np.array([(rows % prime).astype(np.int64) for prime in moduli])
+    moduli = primes(bound // (walk.PRIME_BITS - 1) + 1, volume)
+    limits.require_within(len(moduli) * tableau.size, WORKSPACE, "the number of residues")
+    volumes = np.array([volume % prime for prime in moduli])
+    residues = np.array([(tableau % p).astype(np.int64) * pow(volume, -1, p) % p for p in moduli])
     if bound < walk.RANGE:
         scales, shift, rounding = 0 * bits, 0, 0.49
         value = tableau.astype(float)
         error = np.where(abs(value) < 2.0**53, 0, abs(value) * walk.ROUNDOFF)
     else:  # Each row is divided by a power of two, and all by one more, to stay in range.
         scales, rounding = bits, 0.0
-        shift = int(tableau[0, 0]).bit_length() - int(bits[:rank].sum())
+        shift = volume.bit_length() - int(bits[:rank].sum())
         exponents = shift + bits[:rank].sum() - bits[:rank] + bits[:, None]
         value = _over_power_of_two(tableau, exponents.astype(object)).astype(float)
         error = abs(value) * walk.ROUNDOFF
         lost = (tableau != 0) & ((abs(value) < walk.SMALLEST) | (abs(value) > walk.LARGEST))
         value[lost], error[lost] = np.sign(tableau[lost]), np.inf
-    exact = np.array(moduli), residues, bits, scales, shift, rounding
+    exact = np.array(moduli), volumes, residues, bits, scales, shift, rounding
     return Numbers(value.T, error.T, bound <= walk.SMALL_BITS, exact)
 
 

@@ -1,5 +1,6 @@
 """How large a job is, from random descents of its tree (Knuth's estimator). It decides no count."""
 
+from collections.abc import Iterable
 from math import comb, exp, log, log10
 
 import numpy as np
@@ -7,52 +8,47 @@ from flint import nmod_mat
 from numpy.typing import NDArray
 
 from exactperc.errors import LimitError
-from exactperc.exact.points import Points
-from exactperc.geometry.dichotomies.arrangement import Hyperplanes, Rows, pivot_columns, primes
+from exactperc.geometry.dichotomies.arrangement import PRIME, Rows, pivot_columns
 
 PROBES = 24
 # More dimensions than these are projected away, which can only lower the estimate.
 DIMENSIONS = 40
 
 
-def require_feasible(vectors: Points, limit: float, what: str, *, listing: bool) -> None:
-    """Refuse more paths, or when listing more signs, than `limit`. A sample of rows goes first."""
-    size, width = vectors.shape
-    if not size or not width:
-        return
+def require_feasible(
+    shape: tuple[int, int], samples: Iterable[Rows], limit: float, what: str, *, listing: bool
+) -> None:
+    """Refuse more paths, or when listing more signs, than `limit`, if any sample shows as many."""
+    size, width = shape
     if listing:
-        limit /= 2 * size
+        limit /= 2 * max(size, 1)
     # A path is a set of fewer than `width` rows; in a count, it stands for a basis.
-    lengths = range(min(width, size, 64)) if listing else [min(width - 1, size // 2, 64)]
+    lengths = range(min(width, size, 64)) if listing else [min(max(width - 1, 0), size // 2, 64)]
     if size < log(limit, 2) or sum(comb(size, length) for length in lengths) <= limit:
         return
-    sample = 2 * width + 64 + 50_000 // width
-    for stride in sorted({max(size // sample, 1), 1}, reverse=True):
-        rows = Hyperplanes(vectors.take(slice(None, None, stride))).rows
-        paths, rank = estimate_paths(rows) if rows else (1, 0)
-        power = max(log10(paths), (rank - 1) * log10(2) if listing else 0)
+    for rows in filter(None, samples):
+        paths, rank = estimate_paths(rows)
+        power = max(log10(paths), (rank - 1) * log10(2) * listing)
         if power > log10(limit):
-            amount = "dichotomies" if listing else "steps"
-            power += log10(2) * listing
+            amount, doubling = ("dichotomies", log10(2)) if listing else ("steps", 0)
             raise LimitError(
-                f"{what} is refused: it would reach an estimated 10^{power:.1f} {amount} or more, "
-                f"past the limit of 10^{log10(limit * (1 + listing)):.1f} for {size:,} points"
+                f"{what} is refused: it would reach an estimated 10^{power + doubling:.1f} {amount} "
+                f"or more, past the limit of 10^{log10(limit) + doubling:.1f} for these points"
             )
 
 
 def estimate_paths(rows: Rows) -> tuple[float, int]:
     """About how many paths a count takes, and the rank. Modulo a prime, neither can grow."""
-    (prime,) = primes(1)
-    reduced, rank = nmod_mat(rows, prime).transpose().rref()
+    reduced, rank = nmod_mat(rows, PRIME).transpose().rref()
     basis = pivot_columns(reduced, rank)
     order = basis + sorted(set(range(len(rows))).difference(basis))
     kept = range(min(rank, DIMENSIONS))
     table = np.array([[int(reduced[c, j]) for c in kept] for j in order])
     table, random = table[table.any(axis=1)], np.random.default_rng(0)
-    return max(sum(_probe(table, prime, random) for _ in range(PROBES)) / PROBES, 1), rank
+    return max(sum(_probe(table, random) for _ in range(PROBES)) / PROBES, 1), rank
 
 
-def _probe(table: NDArray[np.int64], prime: int, random: np.random.Generator) -> float:
+def _probe(table: NDArray[np.int64], random: np.random.Generator) -> float:
     """One over the chance of a random path, whose steps would be uniform in general position."""
     log_factorials = np.log(np.arange(len(table)).clip(1)).cumsum()
     surprise = 0.0
@@ -64,7 +60,7 @@ def _probe(table: NDArray[np.int64], prime: int, random: np.random.Generator) ->
         chances /= chances.sum()
         pivot = table[random.choice(len(table), p=chances)]
         c = pivot.argmax()
-        table = np.delete((table * pivot[c] - np.outer(table[:, c], pivot)) % prime, c, axis=1)
+        table = np.delete((table * pivot[c] - np.outer(table[:, c], pivot)) % PRIME, c, axis=1)
         parallel = ~table.any(axis=1)
         surprise -= log(chances[parallel].sum())
         table = table[: parallel.argmax()]

@@ -57,7 +57,7 @@ def census(rows: Rows, executor: Executor | None, progress: Progress | None) -> 
         core = [i for place, i in enumerate(arrangement.order) if place >= rank or needed[place]]
         inner = census([rows[i] for i in core], executor, progress)
         return Census(rank, inner.paths, inner.dependent and [core[i] for i in inner.dependent])
-    if 2 * surplus <= rank and _dual_is_general(arrangement, executor, progress):
+    if surplus < rank - 1 and _dual_is_general(arrangement, executor, progress):
         return Census(rank, [comb(surplus + d - 1, d) for d in range(rank)], dependent)
 
     numbers, expected = arrangement.prepare(), comb(len(rows) - 1, rank - 1)

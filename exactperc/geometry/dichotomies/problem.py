@@ -14,7 +14,7 @@ from exactperc import limits
 from exactperc.errors import InputError, quoted
 from exactperc.exact.points import as_points
 from exactperc.exact.tasks import Progress
-from exactperc.geometry.dichotomies.arrangement import Hyperplanes, circuit, independent_rows
+from exactperc.geometry.dichotomies.arrangement import Hyperplanes, Rows, circuit, independent_rows
 from exactperc.geometry.dichotomies.effort import require_feasible
 from exactperc.geometry.dichotomies.engine import Census, Regions, Signs, Weights, census
 from exactperc.geometry.dichotomies.sign_tree import checked_leaves
@@ -60,7 +60,7 @@ class Problem:
     def census(self) -> Census:
         if self.zeros:
             return Census(len(independent_rows(self.planes.rows)), [0], None)
-        require_feasible(self.vectors, COUNT_STEPS, "counting", listing=False)
+        self._require_feasible(COUNT_STEPS, "counting", listing=False)
         return census(self.planes.rows, self.executor, self.progress)
 
     @property
@@ -88,8 +88,9 @@ class Problem:
         return tuple(int(firsts[rows[i]]) for i in circuit([self.planes.rows[i] for i in rows]))
 
     def leaves(self) -> Generator[tuple[str, Weights]]:
-        reached = self.vectors.take(slice(min(self.zeros, default=self.size)))
-        require_feasible(reached, LP_SIGNS, "the LP route", listing=True)
+        # The tree ends at the first zero.
+        reached = Problem(self.vectors.take(slice(self.zeros[0])), False) if self.zeros else self
+        reached._require_feasible(LP_SIGNS, "the LP route", listing=True)
         return checked_leaves(self.vectors, self.executor, self.progress, self.tree)
 
     def listing(self, weights: bool) -> Block:
@@ -98,7 +99,7 @@ class Problem:
             return next(self.stream(weights))
         if not self.by_lp and not self.zeros:
             limit = WEIGHTED_SIGNS if weights else LIST_SIGNS
-            require_feasible(self.vectors, 4 * limit, "a list (unlike a stream)", listing=True)
+            self._require_feasible(4 * limit, "a list (unlike a stream)", listing=True)
             what = "the number of signs in this list (a stream has no such limit)"
             limits.require_within(self.count * self.size, limit, what)
         blocks = [(np.empty((0, self.size), np.int8), None), *self._halves(weights)]
@@ -126,13 +127,24 @@ class Problem:
             for signs, found in self._halves(weights)
         )
 
+    def _require_feasible(self, limit: int, what: str, *, listing: bool) -> None:
+        require_feasible(self.vectors.shape, self._samples(), limit, what, listing=listing)
+
+    def _samples(self) -> Iterator[Rows]:
+        """Ever more of the rows, so that a long table is refused before it is all worked on."""
+        stride = self.size // (2 * self.width + 64 + 50_000 // (self.width + 1))
+        while stride > 1:
+            yield Hyperplanes(self.vectors.take(slice(None, None, stride))).rows
+            stride //= 4
+        yield self.planes.rows
+
     def _halves(self, weights: bool) -> Iterator[Block]:
         """The dichotomies that start with +. A hopeless job is refused before the first is read."""
         if self.by_lp:
             return _leaf_blocks(self.leaves(), weights)
         if self.zeros:
             return iter(())
-        require_feasible(self.vectors, STREAM_SIGNS, "a stream", listing=True)
+        self._require_feasible(STREAM_SIGNS, "a stream", listing=True)
         blocks = Regions(self.planes).blocks(self.executor, self.progress)
         return _weighted(blocks) if weights else ((signs, None) for signs, _ in blocks)
 

@@ -68,30 +68,34 @@ class Job:
     def __call__(self, bounds: tuple[Path, Path]) -> Piece:
         numbers = self.numbers
         rank, size = numbers.value.shape
-        value, error = np.zeros((2, rank, rank, size))
-        value[0], error[0] = numbers.value, numbers.error
-        row, basis = np.tile(np.arange(size), (rank, 1)), np.tile(np.arange(rank), (rank, 1))
-        sizes, cursor, kept, path, column, rows, paths = np.zeros((7, rank), np.int64)
-        divisor = np.zeros((rank, 2))
-        sizes[0], divisor[0] = size, (value[0, 0, 0], error[0, 0, 0])
-        keys, slots = np.zeros((2, size)), np.zeros(9 * size + 32, np.int64)
-        stack = Stack(
-            value, error, row, basis, sizes, cursor, kept, path, column, divisor, keys, slots
-        )
-        digits, work = np.zeros_like(numbers.exact[0]), np.zeros(1, np.int64)
-        exact = Exact._make((*numbers.exact, rows, np.zeros_like(basis), digits, work))
+        stack, exact = workspace(numbers)
         most = self.paths_before(size, rank)
         room = min(most, TASK_SIGNS // size + 1) if self.listing else 0
         signs, bases = np.empty((room, size), np.int8), np.empty((room, rank), np.int64)
-        found = Found(paths, np.full(rank, -1), signs, bases)
+        found = Found(np.zeros(rank, np.int64), np.full(rank, -1), signs, bases)
 
         steps = min(most, 10**9) * (size if self.listing else 2) * rank
-        run = walk.suited_to(steps * 1e-6 * (1 if numbers.small else 4 + len(digits) / 4))
+        run = walk.suited_to(steps * 1e-6 * (1 if numbers.small else 4 + len(exact.primes) / 4))
         first, last = map(np.array, bounds)
         with np.errstate(all="ignore"):
             listed = run(stack, exact, found, first, last, self.budget, numbers.small)
         found = found._replace(signs=signs[:listed], bases=bases[:listed])
         return Piece(found, tuple(first.tolist()), bounds[1])
+
+
+def workspace(numbers: Numbers) -> tuple[Stack, Exact]:
+    """All the memory that one walk needs, with the first tableau in place."""
+    rank, size = numbers.value.shape
+    value, error = np.zeros((2, rank, rank, size))
+    value[0], error[0] = numbers.value, numbers.error
+    row, basis = np.tile(np.arange(size), (rank, 1)), np.tile(np.arange(rank), (rank, 1))
+    sizes, cursor, kept, path, column, rows, places = np.zeros((7, rank), np.int64)
+    divisor = np.zeros((rank, 2))
+    sizes[0], divisor[0] = size, (value[0, 0, 0], error[0, 0, 0])
+    keys, slots = np.zeros((2, size)), np.zeros(9 * size + 32, np.int64)
+    stack = Stack(value, error, row, basis, sizes, cursor, kept, path, column, divisor, keys, slots)
+    digits, work = np.zeros_like(numbers.exact[0]), np.zeros(1, np.int64)
+    return stack, Exact._make((*numbers.exact, rows, places, np.zeros_like(basis), digits, work))
 
 
 def walk_all(

@@ -12,7 +12,7 @@ docs/dichotomies.md has the argument. Nothing here allocates, so numba counts no
 """
 
 from math import ldexp
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,18 +31,22 @@ SMALLEST, LARGEST = 2.0**-RANGE, 2.0**RANGE
 # Up to 2^SMALL_BITS, products of integers are exact and distinct quotients round apart.
 SMALL_BITS = 25
 PRIME_BITS = 31
+# Given a literal 0, numba would compile the function that it is passed to a second time.
+ZERO = cast(int, np.int64(0))
 
 
 class Exact(NamedTuple):
     """What settles a doubtful entry. Entries are determinants over 2^(shift + their scales)."""
 
     primes: Integers
-    residues: Integers  # [prime, row, column]
+    volumes: Integers  # The determinant of the first basis, modulo each prime.
+    residues: Integers  # [prime, row, column]: coordinates in the first basis.
     bits: Integers  # Row j is no longer than 2^bits[j].
     scales: Integers
     shift: int
     rounding: float  # Under 1/2 if entries are integers, and otherwise 0.
     rows: Integers  # This and the rest are scratch space.
+    places: Integers
     matrix: Integers
     digits: Integers
     work: Integers  # One number: the work done so far, in units of about a nanosecond.
@@ -88,7 +92,7 @@ def walk(
     """
     value, row, basis, path = stack.value, stack.row, stack.basis, stack.path
     rank, listing = len(path), len(found.signs) > 0
-    depth, listed, arrived, seeking = 0, 0, True, True
+    depth, listed, arrived, seeking = ZERO, ZERO, True, True
     while depth >= 0:
         if arrived:
             arrived, seeking = False, seeking and first[depth] > 0
@@ -179,19 +183,24 @@ def _restrict(stack: Stack, exact: Exact, found: Found, d: int, slot: int, small
             for j in range(size):
                 x, y = (value[d, c, j], error[d, c, j]), (value[d, pivot, j], error[d, pivot, j])
                 entry = _cross((p, p_error), x, (q, q_error), y, (divisor, divisor_error))
-                if j == slot:
+                other = j if listing else row[d, j]
+                if j == slot:  # These three need no arithmetic, so their errors need not grow.
                     entry = 0.0, 0.0
+                elif other == basis[d, c]:
+                    entry = p, p_error
+                elif other == pivot:
+                    entry = -q, q_error
                 elif entry[1] <= exact.rounding:
                     entry = np.rint(entry[0]), 0.0
                 elif not _is_sure(entry):
-                    entry = _determinant(exact, basis[d], pivot, i, c, j if listing else row[d, j])
+                    entry = _determinant(exact, basis[d], pivot, i, c, other)
                 value[d + 1, c, j], error[d + 1, c, j] = entry
     for j in range(slot):
         c = 0
         while c < rank and (basis[d + 1, c] < 0 or value[d + 1, c, j] == 0):
             c += 1
         if c == rank:
-            _note_dependent(found.dependent, basis[d], pivot, i, 0, row[d, j])
+            _note_dependent(found.dependent, basis[d], pivot, i, ZERO, row[d, j])
             return False
     return True
 
@@ -201,7 +210,7 @@ def _count_lines(stack: Stack, exact: Exact, found: Found, d: int, small: bool) 
     """With two columns free the rows are lines in a plane: count those besides the two axes."""
     value, error, row, basis = stack.value, stack.error, stack.row, stack.basis
     keys, slots, size = stack.keys, stack.slots, stack.size[d]
-    c = 1
+    c = ZERO + 1
     while basis[d, c] < 0:
         c += 1
     count = 0
@@ -228,7 +237,7 @@ def _count_lines(stack: Stack, exact: Exact, found: Found, d: int, small: bool) 
             while table[place] and keys[0, table[place]] != keys[0, a]:
                 place = (place + 1) & mask
             if found.dependent[0] < 0 and table[place]:
-                _note_dependent(found.dependent, basis[d], 0, row[d, a], c, row[d, table[place]])
+                _note_dependent(found.dependent, basis[d], ZERO, row[d, a], c, row[d, table[place]])
             lines += table[place] == 0
             table[place] = a
         return max(lines - 1, 0)
@@ -249,10 +258,10 @@ def _count_lines(stack: Stack, exact: Exact, found: Found, d: int, small: bool) 
                 if entry[1] <= exact.rounding:
                     entry = np.rint(entry[0]), 0.0
                 elif not _is_sure(entry):
-                    entry = _determinant(exact, basis[d], 0, row[d, a], c, row[d, b])
+                    entry = _determinant(exact, basis[d], ZERO, row[d, a], c, row[d, b])
                 gap = np.sign(entry[0]) * stack.divisor[d, 0] * ya[0] * yb[0]
                 if gap == 0:
-                    _note_dependent(found.dependent, basis[d], 0, row[d, a], c, row[d, b])
+                    _note_dependent(found.dependent, basis[d], ZERO, row[d, a], c, row[d, b])
                     continue
             slots[end] = slots[middle]
             slots[middle] = a
@@ -326,28 +335,39 @@ def _determinant(exact: Exact, basis: Integers, c: int, i: int, e: int, j: int) 
     """The entry for the basis with row i in place c and row j in place e, from its residues."""
     rows, matrix, primes, digits = exact.rows, exact.matrix, exact.primes, exact.digits
     _replace(rows, basis, c, i, e, j)
-    rank, bits, shift = len(rows), 0, exact.shift
+    rank, bits, shift, sign = len(rows), 0, exact.shift, 1
     for row in rows:
         bits, shift = bits + exact.bits[row], shift + exact.scales[row]
+    # A row of the first basis is a unit vector: moved to its own place, it drops out.
+    for a in range(rank):
+        while a != rows[a] < rank:
+            home = rows[a]
+            if rows[home] == home:
+                return 0.0, 0.0
+            rows[a], rows[home], sign = rows[home], home, -sign
+    size, places = 0, exact.places
+    for a in range(rank):
+        if rows[a] != a:
+            places[size], size = a, size + 1
     # By Hadamard's inequality the product of these primes is over twice the determinant.
     # Only a repeated row can ask for more primes than there are, and then every residue is 0.
     count, top = min(bits // (PRIME_BITS - 1) + 1, len(primes)), -1
-    exact.work[0] += count * (rank**3 + 3 * count + 100)
+    exact.work[0] += count * (size**3 + 3 * count + 200)
     for k in range(count):
-        prime, numerator, denominator = primes[k], 1, 1
-        for a in range(rank):
-            for b in range(rank):
-                matrix[a, b] = exact.residues[k, rows[a], b]
-        for a in range(rank):
-            for b in range(a + 1, rank):
+        prime, numerator, denominator = primes[k], sign * exact.volumes[k], 1
+        for a in range(size):
+            for b in range(size):
+                matrix[a, b] = exact.residues[k, rows[places[a]], places[b]]
+        for a in range(size):
+            for b in range(a + 1, size):
                 if matrix[b, a] == 0:
                     continue
                 p, q = matrix[a, a], matrix[b, a]
                 if p == 0:
-                    for n in range(a, rank):
+                    for n in range(a, size):
                         matrix[a, n], matrix[b, n] = matrix[b, n], -matrix[a, n]
                     continue
-                for n in range(a + 1, rank):
+                for n in range(a + 1, size):
                     matrix[b, n] = (p * matrix[b, n] - q * matrix[a, n]) % prime
                 denominator = denominator * p % prime
             numerator = numerator * matrix[a, a] % prime
