@@ -8,6 +8,7 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 from numpy import array_split
@@ -39,7 +40,8 @@ class _NotebookAxes(Axes):
 def panels(count: int, *, height: float) -> list[Axes]:
     """Axes on a figure of their own, three to a row."""
     columns, rows = min(count, 3), (count + 2) // 3
-    figure = Figure(figsize=(columns * WIDTH, rows * height), dpi=150, layout="constrained")
+    layout = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.08)
+    figure = Figure(figsize=(columns * WIDTH, rows * height), dpi=150, layout=layout)
     return [
         figure.add_subplot(rows, columns, n + 1, axes_class=_NotebookAxes) for n in range(count)
     ]
