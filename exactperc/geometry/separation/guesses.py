@@ -68,7 +68,7 @@ def guess_margin_support(problem: Problem) -> list[int]:
     # Past some ratio between two columns' sizes the support hardly changes, and floats give out.
     order = np.flatnonzero(floats.any(axis=0))
     order = order[np.argsort(-sizes[order])]
-    gaps = np.diff(sizes[order], prepend=sizes[order[0]])
+    gaps = np.diff(sizes[order], prepend=sizes[order[:1]])
     floats[:, order] *= np.exp2(np.maximum(gaps, -12).cumsum())
     # Short rows make each group's multipliers sum to 1 all but exactly.
     floats *= problem.signs[:, None] / (1024 * _lengths(floats).max())
@@ -98,7 +98,7 @@ def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any
         return points.unit_columns()
     # The middle goes before any rounding, so that 10^30 and 10^30 + 1 stay apart.
     high, low = points.values.max(axis=0), points.values.min(axis=0)
-    middle = high / 2 + low / 2 if high.dtype.kind == "f" else high // 2 + low // 2
+    middle = high / 2 + low / 2 if high.dtype.kind == "f" else high - high // 2 + low // 2
     floats, exponents = Points(points.values - middle, points.scales).unit_columns()
     floats -= floats.mean(axis=0)
     return floats, exponents
