@@ -20,6 +20,7 @@ _HOMES = {
     "capacity_window": "counting.window",
     "check": "claims.checking",
     "claim": "prover.decide",
+    "conform": "testing.conformance",
     "count_dichotomies": "geometry.dichotomies",
     "cover_count": "counting.cover",
     "cover_count_table": "counting.tables",
@@ -37,6 +38,7 @@ _HOMES = {
     "train": "networks.training",
     "verify": "claims.report",
     "volume": "geometry.volume",
+    "write_vectors": "testing.vectors",
 }
 __all__ = ["InputError", "LimitError", "UndecidedError", *_HOMES]
 

@@ -60,11 +60,13 @@ class Library:
     def shipped(self, name: str) -> Theory:
         return self.load(SHIPPED / f"{name}.proof")
 
-    def load(self, path: Path) -> Theory:
+    def load(self, path: Path, data: bytes | None = None) -> Theory:
+        """`data` is the file's content, if that has been read already."""
         if path not in self._loaded:
             self._loading.append(path)
             try:
-                self._loaded[path] = self.replay(read_bytes(path, limits.PROOF_BYTES), path)
+                content = read_bytes(path, limits.PROOF_BYTES) if data is None else data
+                self._loaded[path] = self._replay(content, path)
             except (InputError, Rejected) as error:
                 self._loaded[path] = error
             finally:
@@ -74,7 +76,7 @@ class Library:
             raise outcome
         return outcome
 
-    def replay(self, data: bytes, path: Path) -> Theory:
+    def _replay(self, data: bytes, path: Path) -> Theory:
         limits.require_within(len(data), limits.PROOF_BYTES, f"the size in bytes of {path}")
         source = f"proofs/{path.name}" if path.parent == SHIPPED else str(path)
         theory = Theory()

@@ -1,6 +1,7 @@
 """The rules of inference: the only way to make a Theorem."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple, NoReturn
 
@@ -128,6 +129,7 @@ def induction(n: Term, start: Term, claim: Term) -> Theorem:
 # Algebra
 
 
+@lru_cache(maxsize=1 << 12)
 def gap(comparison: Term) -> Polynomial:
     """The polynomial that a comparison says is zero, nonzero, nonnegative or positive."""
     require(comparison.head in NEGATION, "not a comparison")

@@ -63,7 +63,7 @@ class Arithmetic:
             reduction = view.equations.reduce(gap(goal))
             if not reduction.remainder:
                 return rules.combine(goal, reduction.zeros, scale=reduction.scale)
-        for fact in filter(lambda fact: rules.is_strict(fact.formula), self._orderings):
+        for fact in self._nonzero:
             # A factor that is not zero can be cancelled.
             reduction = view.equations.reduce(gap(goal) * Product(1, [fact]).value())
             if not reduction.remainder:

@@ -72,8 +72,14 @@ class Context:
                 if law.formula.head == "all" and _is_renaming(law.formula, variable, body):
                     return steps.renamed(law, variable)
         if premise.head not in NEGATION:
+            # A law that itself needs a general premise could lead back here without end.
+            simple = [
+                fact
+                for fact in self.facts
+                if all(p.head in NEGATION for p in parts_of(fact.formula)[1])
+            ]
             try:
-                return self.prove(premise, Context.close)
+                return Context(self.theorems, simple).prove(premise, Context.close)
             except Stuck:
                 return None
         if any(atom.args for atom in atoms(gap(premise))):

@@ -80,10 +80,10 @@ def _call(atom: Term, context: "Context", unfolding: bool) -> Iterator[Theorem |
     at_zero, at_next = rules.unfold(definition)
     if definition.label == "factorial":
         yield context.use("factorial_positive", n=n)
-    if definition.label == "binomial" and len(others) == 1 and "absorption" in context.theorems:
-        yield from _binomial(n, others[0], context)
-    elif n is ZERO:
+    if n is ZERO:
         yield context.apply(at_zero, others)
+    elif definition.label == "binomial" and len(others) == 1 and "absorption" in context.theorems:
+        yield from _binomial(n, others[0], context)
     elif previous not in step.free:  # no recursion, so one step is all there is
         yield context.apply(at_next, [n - 1, *others]) if unfolding or _is_short(n) else None
     elif _is_short(n) or normal(n).terms.get((), 0) in range(1, _LARGEST_OFFSET):

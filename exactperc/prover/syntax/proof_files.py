@@ -70,7 +70,7 @@ class ProofFileParser(ExpressionParser):
     ) -> None:
         super().__init__(Tokens(text, source, KEYWORDS), Scope())
         self._signature = signature
-        self._recursion: tuple[str, Term, Term] | None = None  # name, n, the values at n
+        self._recursion: tuple[str, int, Term, Term] | None = None  # name, arity, n, values at n
 
     def items(self) -> Iterator[Import | Definition | Claimed]:
         """One item at a time: the caller adds to the scope before the next is read."""
@@ -147,7 +147,7 @@ class ProofFileParser(ExpressionParser):
         if self._parameters() != parameters:
             self.tokens.fail("both lines of a definition take the same parameters")
         self.tokens.expect("=")
-        self._recursion = (name.text, n, previous)
+        self._recursion = (name.text, 1 + len(parameters), n, previous)
         step = Term("bind", previous, n, *parameters, self.expression())
         self._recursion = None
         return Definition(name, Term("definition", base, step, label=name.text))
@@ -155,9 +155,10 @@ class ProofFileParser(ExpressionParser):
     def application(self, token: Token, args: list[Term]) -> Term:
         if not self._recursion or token.text != self._recursion[0]:
             return super().application(token, args)
-        name, n, previous = self._recursion
+        name, arity, n, previous = self._recursion
         if args[0] is not n or n in self.bound:
             self.tokens.fail(f"{name}({n.label} + 1) may use {name} at {n.label} only", token)
+        self._count(token, args, arity)
         return Term("entry", previous, *args[1:])
 
     def _theorem(self) -> Claimed:
@@ -165,13 +166,13 @@ class ProofFileParser(ExpressionParser):
         while self.tokens.accept("given"):
             premises += [premise for group in self.listed(self._formulas) for premise in group]
         self.tokens.expect("show")
-        body = statement([], premises, self._formula())
+        body = statement([], premises, self.formula())
         variables = [
             variable for variable in self.scope.variables.values() if variable in body.free
         ]
         return Claimed(name, statement(variables, [], body), self._proof())
 
-    def _formula(self) -> Term:
+    def formula(self) -> Term:
         first, *others = self._formulas()
         return self.tokens.fail("prove one comparison at a time") if others else first
 
@@ -187,7 +188,7 @@ class ProofFileParser(ExpressionParser):
             premises += [c for chain in self.listed(self.comparisons, "and") for c in chain]
         self.tokens.expect(":")
         with self.nested():
-            return [statement(variables, premises, self._formula())]
+            return [statement(variables, premises, self.formula())]
 
     def _range(self) -> tuple[Term, list[Term]]:
         variable = self._number_variable()
@@ -203,7 +204,7 @@ class ProofFileParser(ExpressionParser):
     def _proof(self) -> Proof:
         haves = []
         while self.tokens.accept("have"):
-            haves.append((self._formula(), self._by()))
+            haves.append((self.formula(), self._by()))
             if len(haves) > limits.PROOF_STEPS:
                 limits.require_within(
                     len(haves), limits.PROOF_STEPS, f"{self.tokens.place()}: the number of steps"

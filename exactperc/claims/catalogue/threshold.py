@@ -1,0 +1,85 @@
+"""The threshold at alpha = 2, and the width of its window."""
+
+from flint import arb
+
+from exactperc.claims.model import Caveat, Check, Claim, expect
+from exactperc.counting.cover import cover_chance
+from exactperc.counting.window import capacity_window
+from exactperc.exact.precision import working_precision
+from exactperc.exact.rounding import to_ball, to_decimal
+from exactperc.prover.library import Library
+
+_BITS = 96
+_ROOTS = (10, 100, 1000, 10**4, 10**6)  # sqrt(N)
+
+
+def _width_nears_its_limit(library: Library) -> str:
+    widths = [capacity_window(root**2).width * root for root in _ROOTS]
+    with working_precision(_BITS):
+        limit = 4 * (arb(4) / 5).erfinv()
+        for root, width in zip(_ROOTS, widths, strict=True):
+            expect(abs(to_ball(width) - limit) * root < 1, f"the width at N = {root**2}")
+    return (
+        "The 10-90% width in alpha, times sqrt(N), is "
+        f"{', '.join(str(to_decimal(w, 7)) for w in widths)} at N = 10^2, 10^4, 10^6, 10^8, "
+        f"10^12: each within N^(-1/2) of 4 erfinv(4/5) = {to_decimal(limit, 7)}."
+    )
+
+
+def _curve_nears_the_normal(library: Library) -> str:
+    with working_precision(_BITS):
+        for root in _ROOTS:
+            for t in range(-3, 4):
+                chance = to_ball(cover_chance(2 * root**2 + t * root, root**2)(_BITS))
+                expect(
+                    abs(chance - (arb(t) / 2).erfc() / 2) * root < 0.25, f"N = {root**2}, t = {t}"
+                )
+    return (
+        "At alpha = 2 + t/sqrt(N), for the same N and t = -3, ..., 3, the probability is within "
+        "N^(-1/2)/4 of Phi(-t/sqrt(2))."
+    )
+
+
+CLAIMS = [
+    Claim(
+        "capacity-threshold",
+        "At a fixed load alpha = P/N, the probability C(P,N)/2^P tends to 1 below alpha = 2 and "
+        "to 0 above it. It falls over a window whose width is exactly of order N^(-1/2).",
+        (
+            r"\left|\frac{C(P,N)}{2^P} - \Theta(2-\alpha)\right| \leq "
+            r"\frac{\alpha}{N(\alpha-2)^2} \quad (\alpha \neq 2)",
+            r"(2N+1)\left(1 - 2\,\frac{C(2N+d,N)}{2^{2N+d}}\right)^2 \leq d^2",
+        ),
+        ("Labels are independent and equally likely; patterns are in general position.",),
+        (
+            *(
+                "cover.probability_is_a_tail",
+                "binomials.binomial_mean",
+                "binomials.binomial_variance",
+            ),
+            *("threshold.bound_above", "threshold.bound_below", "threshold.vanishes_above"),
+            *("threshold.certain_below", "threshold.window_lower_bound"),
+        ),
+        (Check("enclosed", _width_nears_its_limit), Check("enclosed", _curve_nears_the_normal)),
+        (
+            Caveat(
+                "The kernel proves the bounds, for every N; the mean and variance are at n = P "
+                "- 1. The last step, from a bound of order 1/N to a limit, is ordinary analysis "
+                "outside the kernel."
+            ),
+            Caveat(
+                "The limiting curve and the constant of its width are checked at the listed N, "
+                "not proved."
+            ),
+        ),
+        key=True,
+    ),
+    Claim(
+        "threshold-gap",
+        "The threshold N - 1 minus the mean (P-1)/2 is N(1 - alpha/2) - 1/2.",
+        (r"(N-1) - \frac{P-1}{2} = N\left(1 - \frac{\alpha}{2}\right) - \frac{1}{2}",),
+        ("P = alpha N.",),
+        ("binomials.binomial_mean", "threshold.threshold_gap"),
+        caveats=(Caveat("The term usually written O(1) is exactly -1/2."),),
+    ),
+]

@@ -1,0 +1,117 @@
+"""The sphere of weights, and Gardner's volume on it."""
+
+from fractions import Fraction
+from itertools import pairwise, product
+
+from exactperc.claims.catalogue.instances import regions
+from exactperc.claims.model import Caveat, Check, Claim, expect
+from exactperc.claims.pins import pinned_theorem
+from exactperc.geometry.arcs import arcs
+from exactperc.prover.library import Library
+
+_ANGLES = (0, 50, 110, 205, 340)
+_ORTHOGONAL = ([[3]], [[1, 2], [-2, 1]], [[1, 2, 2], [2, 1, -2], [2, -2, 1]])
+
+
+def _volumes_sum_to_one(library: Library) -> str:
+    for P in range(1, len(_ANGLES) + 1):
+        volumes = [arcs(_ANGLES[:P], labels).volume for labels in product((1, -1), repeat=P)]
+        expect(sum(volumes) == 1 and min(volumes) >= 0, f"the angles {_ANGLES[:P]}")
+    return (
+        "In the plane, the exact volumes of all 2^P labellings sum to 1, for P = 1 to "
+        f"{len(_ANGLES)}."
+    )
+
+
+def _volume_falls_with_margin(library: Library) -> str:
+    from exactperc.geometry.volume import volume
+
+    margins = ("0", "1/4", "1/2", "3/4")
+    values = [
+        volume([[1, 0], [1, 1], [2, -1]], [1, 1, 1], kappa=k, digits=4).value for k in margins
+    ]
+    expect(values[0] <= 1 and all(a > b >= 0 for a, b in pairwise(values)), f"the volumes {values}")
+    return (
+        f"For (1,0), (1,1), (2,-1), all positive, V is {', '.join(map(str, values))} at kappa = "
+        f"{', '.join(margins)}."
+    )
+
+
+def _step_at_zero_matters(library: Library) -> str:
+    from exactperc.geometry.volume import volume
+
+    total = sum(
+        volume([[0, 0], [1, 0]], labels).exact or 0 for labels in product((1, -1), repeat=2)
+    )
+    expect(total != 1, "a zero pattern changed nothing")
+    return (
+        f"A zero pattern meets both of its labels, so the volumes for (0,0), (1,0) sum to {total}."
+    )
+
+
+def _orthogonal_volumes(library: Library) -> str:
+    from exactperc.geometry.volume import volume
+
+    for patterns in _ORTHOGONAL:
+        N = len(patterns)
+        expect(len(regions(patterns)) == 2**N, f"the labellings of {patterns}")
+        for labels in product((1, -1), repeat=N):
+            expect(volume(patterns, labels).exact == Fraction(1, 2**N), f"{patterns} with {labels}")
+    return "For orthogonal patterns in 1, 2 and 3 dimensions, every labelling has V = 2^-N exactly."
+
+
+def _no_boundary_without_weights(library: Library) -> str:
+    pinned_theorem(library, "geometry.zero_weights")
+    return (
+        "With w = 0 the field is b everywhere: h = 0 is the whole space if b = 0, and empty if "
+        "b = 1."
+    )
+
+
+CLAIMS = [
+    Claim(
+        "boundary-hyperplane",
+        "The boundary h = 0 is a hyperplane normal to w: it has a point x, and y is on it "
+        "exactly when y - x is orthogonal to w.",
+        (r"w\cdot x + b = 0 \ \Rightarrow\ w\cdot y + b = w\cdot(y - x)",),
+        ("w != 0, in any dimension.",),
+        ("geometry.boundary_has_a_point", "geometry.boundary_is_normal", "geometry.zero_weights"),
+        caveats=(Caveat("It needs w != 0.", _no_boundary_without_weights),),
+    ),
+    Claim(
+        "scale-redundancy",
+        "Positive scaling keeps every sign, and takes any strict solution to any margin.",
+        (r"\mathrm{sign}(t\,w\cdot x + t\,b) = \mathrm{sign}(w\cdot x + b) \quad (t > 0)",),
+        ("Finitely many patterns, so that the signed fields have a least value s > 0.",),
+        ("geometry.scaling_keeps_signs", "geometry.scaling_reaches_any_margin"),
+    ),
+    Claim(
+        "gardner-volume",
+        "V is a fraction of the sphere, and never rises as kappa grows. At kappa = 0 the "
+        "volumes of all labellings sum to 1, so their mean is 2^-P.",
+        (
+            r"V = \int \, d\mu_N(w) \prod_{\mu=1}^{P} \Theta\left(\frac{\sigma^\mu\, "
+            r"w\cdot\xi^\mu}{\sqrt{N}} - \kappa\right)",
+        ),
+        ("The measure is uniform on w.w = N, and no pattern is zero.",),
+        ("geometry.larger_margin_is_stricter",),
+        (Check("certified", _volumes_sum_to_one), Check("enclosed", _volume_falls_with_margin)),
+        (
+            Caveat("Theta(0) = 1, which matters only for a zero pattern.", _step_at_zero_matters),
+            Caveat(
+                "The kernel has no integrals: it proves that the integrand never rises. The "
+                "rest is checked on instances."
+            ),
+        ),
+    ),
+    Claim(
+        "vanishing-volume",
+        "N orthogonal patterns have V = 2^-N at kappa = 0, and every labelling is separable: a "
+        "vanishing volume is not infeasibility.",
+        (r"V = 2^{-N}, \quad w = \sum_\mu \sigma^\mu \xi^\mu",),
+        ("The patterns are orthogonal and not zero.",),
+        ("geometry.orthogonal_patterns_separate",),
+        (Check("certified", _orthogonal_volumes),),
+        (Caveat("Separability is proved for every N. The value of V is checked for N <= 3."),),
+    ),
+]

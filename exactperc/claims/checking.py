@@ -1,0 +1,117 @@
+"""`check`: replays a proof file or a certificate, and says what it establishes."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from exactperc import limits
+from exactperc.errors import InputError, LimitError
+from exactperc.files.documents import parse_json, read_bytes
+from exactperc.files.output import AnyPath
+from exactperc.kernel.certificates import check_certificate
+from exactperc.kernel.reading import TooLarge
+from exactperc.kernel.rejection import Rejected
+from exactperc.results import Result
+
+Table = Callable[[bool], tuple[Any, Any]]
+
+
+@dataclass(frozen=True)
+class Checked(Result):
+    """`establishes` lists what the file shows. If it is not `ok`, `reason` says why."""
+
+    file: str
+    kind: str  # "proof" or "certificate"
+    establishes: list[str] = field(default_factory=list)
+    reason: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.reason is None
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+        return {"ok": self.ok, **asdict(self)}
+
+    def summary(self, first_row: int = 0) -> dict[str, str]:
+        if self.reason:
+            return {"file": self.file, "rejected": self.reason}
+        return {
+            "file": self.file,
+            "proved" if self.kind == "proof" else "certified": "\n".join(self.establishes),
+        }
+
+
+def check(
+    source: AnyPath | dict[str, Any], X: Any = None, y: Any = None, *, positive: Any = None
+) -> Checked:
+    """Check a proof file, a certificate file, or a certificate as a dict.
+
+    With `X` and `y`, a certificate must also be about those points and labels.
+    """
+    return check_against(source, None if X is None else lambda labelled: (X, y), positive)
+
+
+def check_against(source: AnyPath | dict[str, Any], table: Table | None, positive: Any) -> Checked:
+    """`table(labelled)` gives the points and labels, once it is known whether labels are needed."""
+    if isinstance(source, dict):
+        return _certificate("the certificate", source, table, positive)
+    data = read_bytes(source, limits.JSON_BYTES)
+    # No proof file starts with a bracket. The other bytes are blanks and byte-order marks.
+    if data[:4096].lstrip(b" \t\r\n\0\xef\xbb\xbf\xfe\xff")[:1] in (b"{", b"["):
+        return _certificate(str(source), parse_json(data, str(source)), table, positive)
+    if table:
+        raise InputError(f"{source} is not a certificate, so it cannot be checked against a table")
+    return _proof(Path(source), data)
+
+
+def _certificate(name: str, document: Any, table: Table | None, positive: Any) -> Checked:
+    try:
+        establishes = [check_certificate(document)]
+        if table:
+            from exactperc.geometry.certificates import has_labels, require_about
+
+            establishes.append(
+                require_about(document, *table(has_labels(document)), positive=positive)
+            )
+    except TooLarge as error:
+        raise LimitError(f"{name}: {error}") from None
+    except Rejected as error:
+        return Checked(name, "certificate", reason=str(error))
+    return Checked(name, "certificate", establishes)
+
+
+def _proof(path: Path, data: bytes) -> Checked:
+    from exactperc.claims.pins import equations
+    from exactperc.kernel.logic.printing import definitions_in, show
+    from exactperc.prover.library import Library
+
+    try:
+        theory = Library().load(path, data)
+    except Rejected as error:
+        return Checked(str(path), "proof", reason=str(error))
+    if not theory.own:
+        raise InputError(f"{path} holds no theorem and no certificate")
+    theorems = {name: theory.theorems[name] for name in theory.own}
+    used = dict.fromkeys(
+        d for theorem in theorems.values() for d in definitions_in(theorem.formula)
+    )
+    defining = [line for definition in used for line in equations(definition)]
+    lines = [
+        f"{name}: {text}"
+        for name, t in theorems.items()
+        if (text := show(t.formula)) not in defining
+    ]
+    axioms = sorted({axiom for theorem in theorems.values() for axiom in theorem.axioms})
+    return Checked(
+        str(path),
+        "proof",
+        [
+            *lines,
+            *(f"defining: {line}" for line in defining),
+            f"axioms: {', '.join(axioms) or 'none'}",
+        ],
+    )

@@ -1,0 +1,47 @@
+"""What a claim is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from exactperc.prover.library import Library
+
+Level = Literal["proved", "certified", "enclosed", "sampled"]
+LEVELS: tuple[Level, ...] = ("proved", "certified", "enclosed", "sampled")
+
+
+class Refuted(Exception):
+    """A check met an instance on which the claim fails. The message names it."""
+
+
+def expect(holds: object, instance: str) -> None:
+    if not holds:
+        raise Refuted(instance)
+
+
+class Check(NamedTuple):
+    """`run` returns what it confirmed, or raises Refuted."""
+
+    level: Level
+    run: Callable[[Library], str]
+
+
+class Caveat(NamedTuple):
+    """With a `counterexample`, the claim as usually stated is false without the caveat."""
+
+    text: str
+    counterexample: Callable[[Library], str] | None = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`theorems` names pinned theorems as `file.theorem`. `formulas` are LaTeX, for the page."""
+
+    id: str
+    statement: str
+    formulas: tuple[str, ...]
+    assumptions: tuple[str, ...]
+    theorems: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+    caveats: tuple[Caveat, ...] = ()
+    key: bool = False

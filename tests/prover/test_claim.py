@@ -1,0 +1,237 @@
+import random
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import exactperc as ep
+from exactperc.kernel.logic.terms import statement
+from exactperc.prover.syntax.statements import parse_statement
+from tests.logic.instances import instance
+from tests.logic.semantics import holds
+from tests.prover.shipped import LIBRARY
+
+PROVABLE = Path(__file__).with_name("provable.txt").read_text().splitlines()[1:]
+
+
+def parsed(text, *givens):
+    return parse_statement(text, givens, [], LIBRARY.shipped("cover").definitions)
+
+
+@pytest.mark.parametrize("line", PROVABLE)
+def test_it_proves_with_no_hints(line):
+    text, *givens = line.split("|")
+    decision = ep.claim(text, given=givens, seconds=60)
+    assert (decision.verdict, decision.level) == ("verified", "proved"), decision.detail
+
+
+@pytest.mark.parametrize(
+    ("text", "givens", "counterexample"),
+    [
+        ("C(2N,N)/2^(2N) = 1/2", [], {"N": "0"}),
+        ("C(P,3) == P^2 - P + 2", [], {"P": "0"}),
+        ("C(P,N) == 2^P", ["P >= 1", "N >= 1"], {"P": "2", "N": "1"}),
+        ("Sum(k,(k,1,n)) == n*(n+1)/2", [], {"n": "-2"}),
+        ("diff(tanh(h),h) == 1 - tanh(h)", [], {"h": "1"}),
+        ("exp(h) > 1 + h", [], {"h": "0"}),
+        ("n < 1000000", [], {"n": "1000000"}),
+        ("(n - 77)^2 > 0", [], {"n": "77"}),
+        ("tanh(h) == tanh(h) + 1e-50", [], {"h": "0"}),
+        ("0 < sigmoid(h) < 1/2", [], {"h": "0"}),
+        ("C(4,2) == 9", [], {}),
+        ("0.1 + 0.2 != 0.3", [], {}),
+    ],
+)
+def test_it_refutes_with_a_small_counterexample(text, givens, counterexample):
+    decision = ep.claim(text, given=givens)
+    assert (decision.verdict, decision.level, decision.counterexample) == (
+        "refuted",
+        None,
+        counterexample,
+    )
+
+
+def test_sorts_decide_the_verdict_and_are_printed():
+    assert ep.claim("x^2 >= x").statement == "for all integer x: x^2 >= x"
+    assert ep.claim("x^2 >= x").verdict == "verified"
+    assert ep.claim("x^2 >= x", real="x").counterexample == {"x": "1/2"}
+    assert ep.claim("diff(n*h, h) + exp(t) > n").statement.startswith(
+        "for all integer n, real h, t:"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "needed"),
+    [
+        ("x/x == 1", "x != 0"),
+        ("0*(1/x) == 0", "x != 0"),
+        ("exp(log(x)) == x", "x > 0"),
+        ("binomial(n,0) == 1", "n >= 0"),
+        ("x^(-1) == x^(-1)", "x != 0"),
+        ("diff(sqrt(x), x) == diff(sqrt(x), x)", "x > 0"),
+    ],
+)
+def test_a_statement_that_is_undefined_somewhere_is_not_verified(text, needed):
+    decision = ep.claim(text)
+    assert decision.verdict == "undecided"
+    assert f'--given "{needed}"' in decision.detail
+    assert ep.claim(text, given=needed).verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    "text", ["1/0 == 1/0", "log(-1) == log(-1)", "Sum(1/k,(k,0,3)) > 0", "0^(-1) == 0"]
+)
+def test_a_statement_that_is_undefined_everywhere_is_not_verified(text):
+    assert ep.claim(text).verdict == "undecided"
+
+
+def test_passing_instances_verify_nothing():
+    # False at n = 1000003 alone.
+    assert ep.claim("(n - 997*1003 - 12)^2 > 0", seconds=2).verdict != "verified"
+    decision = ep.claim("a^3 + b^3 != c^3", given="a > 0, b > 0, c > 0", seconds=2)
+    assert (decision.verdict, decision.level) == ("undecided", None)
+    assert "a from 1 to" in decision.detail
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(a+b+c+d+f+g)^300 >= -1",
+        "9^9^9^9 > -n^2",
+        "exp(exp(exp(exp(99 + h)))) > 1",
+        "Sum(Sum(k*j,(j,1,10^9)),(k,1,10^9)) > -n^(10^9)",
+        "(10^9)! > 0",
+    ],
+)
+def test_enormous_statements_end_and_are_not_refuted_by_accident(text):
+    assert ep.claim(text, seconds=1).verdict in ("verified", "undecided")
+
+
+def test_a_statement_without_variables_can_be_worked_out():
+    assert ep.claim("exp(1) < 3").level == "enclosed"
+    assert ep.claim("C(2000,700) < 2^2000", seconds=2).verdict == "verified"
+
+
+def test_conditions_may_come_in_any_order():
+    assert ep.claim("x > 0", given=["log(x) > 1", "x > 0"]).verdict == "verified"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["n +"], "column 4"),
+        (["n + 1"], "comparison"),
+        (["sin(x) == 1"], "unknown function 'sin'"),
+        (["n(n+1) == 2"], "a product needs its *"),
+        (["1/2N == 1"], "part of the divisor"),
+        (["2^2N == 1"], "part of the exponent"),
+        (["e^x > 0"], "exp(x)"),
+        (["pi > 3"], "pi cannot"),
+        (["C(1) == 1"], "takes 2"),
+        (["C(n/2, 1) == 1"], "needs an integer"),
+        (["Sum(k, k) == 1"], "Sum(term, (k, low, high))"),
+        (["diff(x, 2) == 1"], "real variable"),
+        (["__import__('os').system('true') == 0"], "column 1"),
+        (["n == 1", "--real", "m"], "no such variable"),
+        (["n == 1", "--given", "n >"], "condition 1"),
+        (["1 == 2", "--given", "n > 0", "--given", "n < 0"], "contradict"),
+        (["1e999999999 > 0"], "limit"),
+        (["(" * 500 + "1" + ")" * 500 + " == 1"], "limit"),
+        (["-" * 500 + "1 == 1"], "limit"),
+        (["2" + "/2" * 500 + " == 1"], "limit"),
+        (["1+" * 6000 + "1 == 1"], "limit"),
+    ],
+)
+def test_bad_input_gets_one_line(run, arguments, message):
+    result = run("claim", *arguments)
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert message in result.err
+
+
+def test_the_command_gives_a_status_for_each_verdict(run):
+    proved = run("claim", "C(P,3) == P^2 - P + 2", "--given", "P >= 1", "--json")
+    assert (proved.status, proved.json["verdict"], proved.json["level"]) == (
+        0,
+        "verified",
+        "proved",
+    )
+    refuted = run("claim", "-h > 0", "--json")
+    assert (refuted.status, refuted.json["counterexample"]) == (1, {"h": "0"})
+    assert run("claim", "x/x == 1").status == 3
+
+
+_leaves = st.sampled_from(["n", "k", "h", "0", "1", "2", "1/2", "-1"])
+_shapes = [
+    *(
+        "({} + {})",
+        "({} - {})",
+        "({}*{})",
+        "({}/{})",
+        "({})^2",
+        "2^n",
+        "({})^n",
+        "exp({})",
+        "log({})",
+        "tanh({})",
+    ),
+    *(
+        "Sum({}, (k, 0, n))",
+        "Sum({}, (k, n, 1))",
+        "diff({}, h)",
+        "binomial(n, k)",
+        "C(n, 2)",
+        "abs({})",
+    ),
+]
+expressions = st.recursive(
+    _leaves,
+    lambda parts: st.builds(str.format, st.sampled_from(_shapes), parts, parts),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=120)
+@given(
+    expressions,
+    st.sampled_from(["==", "<=", "<", "!="]),
+    expressions,
+    st.sampled_from([[], ["n >= 0"], ["n >= 1", "k > 0"]]),
+)
+def test_verdicts_agree_with_an_independent_evaluation(left, comparison, right, givens):
+    text = f"{left} {comparison} {right}"
+    try:
+        decision = ep.claim(text, given=givens, seconds=1)
+    except ep.InputError:
+        return
+    variables, premises, (conclusion,) = parsed(text, *givens)
+    if decision.verdict == "refuted":
+        env = {
+            variable: Fraction(decision.counterexample[variable.label]) for variable in variables
+        }
+        assert all(holds(premise, env) for premise in premises)
+        assert not holds(conclusion, env) or max(map(abs, env.values())) > 12
+    elif decision.verdict == "verified":
+        draw = random.Random(0)
+        for _ in range(20):
+            env = instance(statement(variables, premises, parsed("0 == 0").conclusions[0]), draw)[0]
+            assert holds(conclusion, env)  # and it is defined there
+
+
+@settings(max_examples=400)
+@given(
+    st.lists(
+        st.sampled_from(
+            [*"()[],+-*/^!<>=.#' \n\0é²1209nxC", "==", "Sum(", "diff(", "exp(", "1e9", "and", "E("]
+        ),
+        max_size=14,
+    )
+)
+def test_the_parser_fails_only_with_a_message(pieces):
+    try:
+        found = parsed("".join(pieces))
+    except ep.InputError as error:
+        assert "\n" not in str(error)
+    else:
+        assert all(conclusion.kind == "f" for conclusion in found.conclusions)
