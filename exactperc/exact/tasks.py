@@ -8,7 +8,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, islice
 from operator import length_hint
-from time import perf_counter
+from threading import Thread
+from time import perf_counter, sleep
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -95,16 +96,36 @@ def _threads(workers: int) -> Executor:
 
 @contextmanager
 def _processes(workers: int) -> Iterator[Executor]:
-    # Unlike multiprocessing, loky neither forks our threads nor runs the caller's script again.
+    """Unlike the standard pool, loky neither forks our threads nor reruns the caller's script."""
+    from multiprocessing import resource_tracker
+
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_leave_ctrl_c_to_parent, env=_ONE_THREAD)
+    pool = ProcessPoolExecutor(workers, initializer=_obey, initargs=[os.getpid()], env=_ONE_THREAD)
     pool.is_killed_on_exit = True
     try:
+        if (
+            os.name == "posix"
+        ):  # The workers inherit this mask, so Ctrl-C cannot catch one starting.
+            resource_tracker.ensure_running()  # Were it started with them, it would lift the mask.
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            try:
+                pool.submit(int)
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, before)
         yield pool
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _leave_ctrl_c_to_parent() -> None:
+def _obey(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive a parent that was killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            sleep(0.5)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        Thread(target=watch, daemon=True).start()

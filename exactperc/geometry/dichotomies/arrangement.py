@@ -1,6 +1,8 @@
 """The hyperplanes of a point set: repeats merged, a basis chosen, and numbers for the walk."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import count, islice
 from typing import Any
@@ -12,6 +14,8 @@ from numpy.typing import NDArray
 from exactperc import limits
 from exactperc.exact.points import Points
 from exactperc.geometry.dichotomies import walk
+from exactperc.geometry.feasibility import primitive
+from exactperc.kernel.linear import in_row_units
 
 Rows = list[list[int]]
 
@@ -62,6 +66,24 @@ def independent_rows(rows: Rows) -> list[int]:
     return pivot_columns(reduced, rank)
 
 
+def independent_columns(rows: Rows) -> list[int]:
+    return independent_rows(list(map(list, zip(*rows, strict=True))))
+
+
+class TrueWeights:
+    """Turns weights for some columns of the integer rows into weights for the points."""
+
+    def __init__(self, columns: list[int], scales: Sequence[Fraction]) -> None:
+        self.columns = columns
+        self.units, _ = in_row_units([1] * len(scales), [1 / scale for scale in scales])
+
+    def __call__(self, weights: list[int]) -> list[int]:
+        whole = [0] * len(self.units)
+        for column, weight in zip(self.columns, weights, strict=True):
+            whole[column] = weight * self.units[column]
+        return primitive(whole)
+
+
 def pivot_columns(reduced: fmpz_mat | nmod_mat, rank: int) -> list[int]:
     columns = iter(range(reduced.ncols()))
     return [next(j for j in columns if reduced[i, j] != 0) for i in range(rank)]
@@ -95,9 +117,7 @@ class Arrangement:
         self.order = basis + sorted(set(range(len(rows))).difference(basis))
         self.columns = list(range(rank))
         if rank < len(rows[0]):
-            self.columns = independent_rows(
-                list(map(list, zip(*(rows[i] for i in basis), strict=True)))
-            )
+            self.columns = independent_columns([rows[i] for i in basis])
             rows = [[row[c] for c in self.columns] for row in rows]
         self.rows = [rows[i] for i in self.order]
 

@@ -32,8 +32,10 @@ def require_feasible(
         if power > log10(limit):
             amount, doubling = ("dichotomies", log10(2)) if listing else ("steps", 0)
             raise LimitError(
-                f"{what} is refused: it would reach an estimated 10^{power + doubling:.1f} {amount} "
-                f"or more, past the limit of 10^{log10(limit) + doubling:.1f} for these points"
+                f"{what} is refused: it would reach an estimated 10^{power + doubling:.1f} "
+                f"{amount} or more, past the limit of 10^{log10(limit) + doubling:.1f}"
+                + f" for {size:,} points"
+                * listing
             )
 
 

@@ -1,6 +1,6 @@
 """The default route: counts and lists by walking the arrangement, with no LP."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import Executor
 from contextlib import closing
 from math import comb
@@ -11,22 +11,24 @@ from flint import fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
 from exactperc.exact.points import as_points
-from exactperc.exact.tasks import Progress
+from exactperc.exact.tasks import Progress, cores, run_tasks
 from exactperc.geometry.dichotomies.arrangement import (
     DETERMINANT_BITS,
     Arrangement,
     Hyperplanes,
     Rows,
+    TrueWeights,
     independent_rows,
 )
 from exactperc.geometry.dichotomies.effort import estimate_paths
-from exactperc.geometry.dichotomies.ranges import TASK_PATHS, walk_all
+from exactperc.geometry.dichotomies.ranges import TASK_PATHS, TASK_SIGNS, walk_all
 from exactperc.geometry.feasibility import primitive
-from exactperc.kernel.linear import check_weights, in_row_units
+from exactperc.kernel.linear import check_weights
 from exactperc.kernel.rejection import Rejected
 
 Signs = NDArray[np.int8]
 Weights = list[int]
+Block = tuple[Signs, list[Weights] | None]
 
 
 class Census(NamedTuple):
@@ -92,12 +94,12 @@ class Regions:
         self.planes = planes
         self.arrangement = Arrangement(planes.rows, independent_rows(planes.rows))
         self.numbers = self.arrangement.prepare()
+        self.true_weights = TrueWeights(self.arrangement.columns, planes.scales)
         self.places = np.argsort(self.arrangement.order)[planes.index]
 
     def blocks(
-        self, executor: Executor | None, progress: Progress | None
-    ) -> Generator[tuple[Signs, Iterator[Weights]]]:
-        """Rows of signs, and their weights, which are worked out only if they are read."""
+        self, weights: bool, executor: Executor | None, progress: Progress | None
+    ) -> Generator[Block]:
         rank, size = self.numbers.value.shape
         expected: float = sum(comb(size - 1, length) for length in range(rank))
         if expected > TASK_PATHS:
@@ -105,19 +107,33 @@ class Regions:
         pieces = walk_all(
             self.numbers, expected, listing=True, executor=executor, progress=progress
         )
-        step = 2**22 // len(self.places) + 1  # Many repeated points make the rows long.
+        # Repeated points make the rows longer than the walk's, and weights are slow to find.
+        step = TASK_SIGNS // (len(self.places) + (4000 + 100 * size) * weights) + 1
+        parts = (
+            (found.signs[start:][:step], found.bases[start:][:step])
+            for found in pieces
+            for start in range(0, len(found.signs), step)
+        )
         with closing(pieces):
-            for found in pieces:
-                for start in range(0, len(found.signs), step):
-                    sides, bases = found.signs[start:][:step], found.bases[start:][:step]
-                    turn = sides[:, self.places[:1]] * self.planes.signs[0]
-                    sides = sides * turn
-                    signs = sides.take(self.places, axis=1) * self.planes.signs
-                    yield signs, map(self._weights, sides, bases)
+            if weights:
+                yield from run_tasks(self._weighted, parts, executor=executor, ahead=4 * cores())
+            else:
+                yield from ((self._spread(self._turned(sides)), None) for sides, _ in parts)
 
-    def _weights(self, sides: Signs, basis: NDArray[np.int64]) -> Weights:
+    def _turned(self, sides: Signs) -> Signs:
+        """Of each region and its opposite, the one in which the first point is positive."""
+        return cast(Signs, sides * (sides[:, self.places[:1]] * self.planes.signs[0]))
+
+    def _spread(self, sides: Signs) -> Signs:
+        return cast(Signs, sides.take(self.places, axis=1) * self.planes.signs)
+
+    def _weighted(self, part: tuple[Signs, NDArray[np.int64]]) -> Block:
+        sides = self._turned(part[0])
+        return self._spread(sides), list(map(self._weights, sides.tolist(), part[1].tolist()))
+
+    def _weights(self, signs: list[int], chosen: list[int]) -> Weights:
         """Give each basis row a field that dwarfs the one before, until the kernel is content."""
-        rows, signs, chosen = self.arrangement.rows, sides.tolist(), basis.tolist()
+        rows = self.arrangement.rows
         signed = [row if s > 0 else [-x for x in row] for row, s in zip(rows, signs, strict=True)]
         matrix, ratio = fmpz_mat([signed[i] for i in chosen]), 2
         while True:
@@ -125,12 +141,8 @@ class Regions:
             solution = primitive(cast(fmpq_mat, matrix.solve(fields)).numer_denom()[0].entries())
             try:
                 check_weights(signed, solution)
-                break
+                return self.true_weights(solution)
             except Rejected:
                 if ratio.bit_length() > 4 * DETERMINANT_BITS:
                     raise
                 ratio *= ratio
-        weights = [0] * len(self.planes.scales)
-        for column, weight in zip(self.arrangement.columns, solution, strict=True):
-            weights[column] = weight
-        return primitive(in_row_units(weights, [1 / scale for scale in self.planes.scales])[0])

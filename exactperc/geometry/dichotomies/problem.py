@@ -1,6 +1,6 @@
 """One point set and one route: its limits, its trivial cases and the order of its lists."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
 from functools import cached_property
@@ -9,23 +9,22 @@ from typing import Any
 
 import numpy as np
 from flint import fmpz_poly
+from numpy.typing import NDArray
 
 from exactperc import limits
+from exactperc.counting.cover import cover_count
 from exactperc.errors import InputError, quoted
 from exactperc.exact.points import as_points
 from exactperc.exact.tasks import Progress
 from exactperc.geometry.dichotomies.arrangement import Hyperplanes, Rows, circuit, independent_rows
 from exactperc.geometry.dichotomies.effort import require_feasible
-from exactperc.geometry.dichotomies.engine import Census, Regions, Signs, Weights, census
+from exactperc.geometry.dichotomies.engine import Block, Census, Regions, Signs, Weights, census
 from exactperc.geometry.dichotomies.sign_tree import checked_leaves
 
-COUNT_STEPS = 10**14
+COUNT_STEPS, LP_POINTS = 10**14, 5000
 # These are numbers of signs: dichotomies times points.
 STREAM_SIGNS, LIST_SIGNS, WEIGHTED_SIGNS, LP_SIGNS = 10**15, 2 * 10**9, 2 * 10**8, 2 * 10**8
-# Weights are slow to find, so a stream hands them on in blocks of this many.
-WEIGHTED_BLOCK = 64
-
-Block = tuple[Signs, list[Weights] | None]
+LEAF_BLOCK = 256
 
 
 class Problem:
@@ -88,6 +87,7 @@ class Problem:
         return tuple(int(firsts[rows[i]]) for i in circuit([self.planes.rows[i] for i in rows]))
 
     def leaves(self) -> Generator[tuple[str, Weights]]:
+        limits.require_within(self.size, LP_POINTS, "the number of points for the LP route")
         # The tree ends at the first zero.
         reached = Problem(self.vectors.take(slice(self.zeros[0])), False) if self.zeros else self
         reached._require_feasible(LP_SIGNS, "the LP route", listing=True)
@@ -101,7 +101,8 @@ class Problem:
             limit = WEIGHTED_SIGNS if weights else LIST_SIGNS
             self._require_feasible(4 * limit, "a list (unlike a stream)", listing=True)
             what = "the number of signs in this list (a stream has no such limit)"
-            limits.require_within(self.count * self.size, limit, what)
+            if cover_count(self.size, self.width) * self.size > limit:
+                limits.require_within(self.count * self.size, limit, what)
         blocks = [(np.empty((0, self.size), np.int8), None), *self._halves(weights)]
         half = np.concatenate([signs for signs, _ in blocks])
         found = [each for _, block in blocks for each in block or ()]
@@ -145,34 +146,27 @@ class Problem:
         if self.zeros:
             return iter(())
         self._require_feasible(STREAM_SIGNS, "a stream", listing=True)
-        blocks = Regions(self.planes).blocks(self.executor, self.progress)
-        return _weighted(blocks) if weights else ((signs, None) for signs, _ in blocks)
+        return Regions(self.planes).blocks(weights, self.executor, self.progress)
 
 
 def _leaf_blocks(leaves: Generator[tuple[str, Weights]], weights: bool) -> Iterator[Block]:
     with closing(leaves):
-        while block := list(islice(leaves, WEIGHTED_BLOCK)):
+        while block := list(islice(leaves, LEAF_BLOCK)):
             characters = np.frombuffer("".join(text for text, _ in block).encode(), np.int8)
             signs = ord(",") - characters.reshape(len(block), -1)
             yield signs, [each for _, each in block] if weights else None
-
-
-def _weighted(blocks: Iterable[tuple[Signs, Iterator[Weights]]]) -> Iterator[Block]:
-    for signs, found in blocks:
-        for start in range(0, len(signs), WEIGHTED_BLOCK):
-            yield signs[start : start + WEIGHTED_BLOCK], list(islice(found, WEIGHTED_BLOCK))
 
 
 def _opposite(weights: Weights) -> Weights:
     return [-weight for weight in weights]
 
 
-def _dictionary_order(signs: Signs) -> np.typing.NDArray[np.intp]:
-    packed = np.zeros((len(signs), -(-signs.shape[1] // 64) * 8), np.uint8)
-    packed[:, : -(-signs.shape[1] // 8)] = np.packbits(signs < 0, axis=1)
-    keys = (
-        packed.view(">u8").astype(np.uint64)
-        if packed.shape[1] == 8
-        else packed.view(f"S{packed.shape[1]}")
-    )
-    return keys.ravel().argsort()
+def _dictionary_order(signs: Signs) -> NDArray[np.intp]:
+    """Sort by each row's bits: as one number if they fit in one, and otherwise as a string."""
+    length = next(n for n in (32, 64, signs.shape[1] + 7 & ~7) if n >= signs.shape[1])
+    bits = np.zeros((len(signs), length), bool)
+    np.less(signs, 0, out=bits[:, : signs.shape[1]])
+    packed = np.packbits(bits)
+    if length > 64:
+        return packed.view(f"S{length // 8}").argsort()
+    return packed.view(f">u{length // 8}").astype(np.uint64).argsort()

@@ -8,7 +8,7 @@ parallel to an earlier one is passed over. Each path is then one pair of opposit
 
 Every entry is a double whose *sign is exact*, with a bound on its error. Where the bound would
 leave a sign in doubt, the determinant is worked out anew from its residues modulo primes.
-docs/dichotomies.md has the argument. Nothing here allocates, so numba counts no references.
+docs/dichotomies.md has the argument. It is all one file because numba renews its cache by file.
 """
 
 from math import ldexp
@@ -166,11 +166,12 @@ def _restrict(stack: Stack, exact: Exact, found: Found, d: int, slot: int, small
     for j in range(slot):
         row[d + 1, j] = row[d, j]
     for c in range(rank):
-        # Listing follows every row in the free columns, and fewer in the others.
+        # Listing follows every row in the free columns, and in the others only the first
+        # basis and the pivots to come.
         if basis[d + 1, c] >= 0:
             size = value.shape[2] if listing else slot
         else:
-            size = max(rank, slot) if listing else 0
+            size = max(rank, slot if d < rank - 2 else 0) if listing else 0
         exact.work[0] += 2 * size + 2
         q, q_error = value[d, c, slot], error[d, c, slot]
         if c == pivot:
