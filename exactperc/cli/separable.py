@@ -10,6 +10,7 @@ import click
 
 from exactperc.cli.common import certificate_option, digits_option, json_option, plot_option, show
 from exactperc.cli.table_options import load_table, positive_option, table_options
+from exactperc.limits import JSON_BYTES, require_within
 from exactperc.results import Result
 
 # Up to these sizes, a whole exact search ends sooner than SciPy would load.
@@ -64,7 +65,9 @@ def command(
         if path is not None:
             parts = [result.evidence() for result in results]
             evidence = parts[0] if len(parts) == 1 else {"kind": "labellings", "parts": parts}
-            path.write_text(json.dumps(separations[0].certify(evidence)) + "\n", encoding="ascii")
+            text = json.dumps(separations[0].certify(evidence)) + "\n"
+            require_within(len(text), JSON_BYTES, "the certificate's length in bytes")
+            path.write_text(text, encoding="ascii")
     if plot is not None:
         plots.save(plots.plot_separation(X, y, results), plot)
     shown = results[0] if len(results) == 1 else _EachAgainstTheRest(results)

@@ -195,8 +195,8 @@ def forged(kind, points, signs, bias=False, **evidence):
         forged("overlap", [0, 2], [1, 1], multipliers=["1"]),
         forged("quasi-complete", [0], [1], rows=[1], multipliers=["1"], weights=["1"]),
         forged(
-            "margin", [0, 2], [-1, 1], True,
-            weights=["2", "-1"], rows=[1, 2], multipliers=["3", "1"], margin_squared="1/4",
+            "margin", [0, -10], [1, -1], True,
+            weights=["1", "1"], rows=[1], multipliers=["1"], margin_squared="1",
         ),
         forged(
             "margin", [0, 10], [-1, 1], True,
@@ -237,3 +237,13 @@ def test_denominators_cannot_exhaust_memory(monkeypatch):
     points = [[f"1/{k}"] for k in range(1, 200)]
     with pytest.raises(reading.TooLarge):
         check_certificate(forged("separable", [], [1] * 199, weights=["1"]) | {"points": points})
+
+
+def test_points_may_have_no_coordinates_and_numbers_any_length():
+    empty = forged("overlap", [], [1, -1], True, multipliers=["9" * 5000] * 2)
+    assert check_certificate(empty | {"points": [[], []]}).startswith("2 x 0 points")
+
+
+def test_a_list_of_names_is_no_object():
+    with pytest.raises(Rejected):
+        reading.require_fields(["rows"], "rows")

@@ -54,6 +54,7 @@ def test_every_triangle_near_an_accepted_one_surrounds_the_origin(shifts, skew):
         ([[100, 0], [0, 100], [-50, -50]], AXES[:1], False),
         ([[100, 7], [-50, 7]], AXES[:1], False),
         ([[100, 0], [0, 100], [0, 0], [-50, -50]], AXES, False),
+        ([[100, 0], [-50, -50]], AXES, False),
         ([[]], [], False),
     ],
 )
@@ -88,10 +89,18 @@ def test_numbers_that_round_or_overflow_are_refused(entry):
         linear.check_multipliers([[1], [-1]], [entry, 1])
 
 
+def test_a_multiplier_may_be_zero():
+    linear.check_multipliers([[1], [7], [-1]], [1, 0, 1])
+    with pytest.raises(Rejected):
+        linear.check_multipliers([[1], [7], [-1]], [1, 1, 1])
+
+
 def test_rows_of_the_wrong_length_are_refused():
     with pytest.raises(Rejected):
         linear.check_multipliers([[1], [-1, 5]], [1, 1])
     with pytest.raises(Rejected):
         linear.check_margin([[1, 0]], [Fraction(1)] * 2, [1, 0], [[1]], [1], bias=False)
+    with pytest.raises(Rejected):
+        linear.check_margin([[1]], [Fraction(1)], [1], [[1, 0]], [1], bias=False)
     with pytest.raises(Rejected):
         linear.check_margin([], [Fraction(1)], [1], [[1]], [1], bias=False)

@@ -126,7 +126,7 @@ def test_a_long_table_is_checked_to_its_last_row(monkeypatch):
     assert settle(X, y, True) == "complete"
     guess = guesses.guess_separation(Problem(ep.separate(X, y, bias=True).problem.points, y, True))
     y[guess.fields.argmax()] *= -1
-    monkeypatch.setattr(guesses, "guess_separation", lambda problem: guess)
+    monkeypatch.setattr(guesses, "guess_separation", lambda *_, **__: guess)
     assert not ep.separate(X, y, bias=True).separable
 
 
@@ -136,7 +136,7 @@ def test_wrong_guesses_change_no_answer(monkeypatch, support):
     X = np.round(X * 8)
     expected = [settle(X, y, True) for y in (taught, random)]
     margin = ep.max_margin(X, taught, bias=True).margin_squared
-    monkeypatch.setattr(guesses, "guess_separation", lambda _: guesses.Guess(list(support)))
+    monkeypatch.setattr(guesses, "guess_separation", lambda *_, **__: guesses.Guess(list(support)))
     monkeypatch.setattr(guesses, "guess_balancing_rows", lambda _: support)
     monkeypatch.setattr("exactperc.geometry.margin.guess_margin_support", lambda _: support)
     assert [settle(X, y, True) for y in (taught, random)] == expected == ["complete", "overlap"]
@@ -155,6 +155,16 @@ def test_an_ordinary_table_needs_no_exact_search(monkeypatch):
     assert settle(X, 2 * y - 1, True) == "complete"
     X, _, y = gaussian(2000, 20)
     assert ep.separate(X, y, bias=True).kind_certificate["kind"] == "overlap"
+
+
+@pytest.mark.parametrize("fill", [9.97e36, 1e300])
+def test_a_fill_value_needs_no_exact_search(monkeypatch, fill):
+    monkeypatch.delattr(search, "nearest_point")
+    X, _, _ = gaussian(200, 10)
+    X[3, 2] = fill
+    y = np.sign(X.sum(axis=1))
+    assert settle(X, y, True) == "complete"
+    assert max(ep.separate(X, y, bias=True).weights) < 1000
 
 
 def test_the_kind_waits_until_it_is_asked_for(monkeypatch):

@@ -8,7 +8,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from exactperc.exact.points import Points
-from exactperc.geometry.separation.problem import Problem
+from exactperc.geometry.separation.problem import Problem, sorted_sample
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -25,9 +25,16 @@ class Guess(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def guess_separation(problem: Problem) -> Guess:
-    """The point of the signed rows' hull nearest the origin, once rows and columns are scaled."""
+def guess_separation(problem: Problem, *, robust: bool = False) -> Guess:
+    """The point of the signed rows' hull nearest the origin, once rows and columns are scaled.
+
+    A column is scaled by its largest entry; if `robust`, by a usual one, since a fill value such
+    as 1e37 would flatten all the rest.
+    """
     floats, exponents = _unit_columns(problem.points, centred=problem.bias)
+    if robust:
+        usual = np.frexp(np.quantile(np.abs(floats), 0.75, axis=0, method="lower"))[1]
+        floats, exponents = np.ldexp(floats, -usual), exponents + usual
     rows = _signed(floats, problem)
     lifted = np.ones((len(rows), problem.width + 1))
     np.divide(rows, _lengths(rows), out=lifted[:, :-1])
@@ -36,7 +43,7 @@ def guess_separation(problem: Problem) -> Guess:
     support, residual = _nearest_in_cone(lifted, goal)
     weights = -residual[:-1]
     fields = rows @ weights
-    if not fields.min() > 0:
+    if not 0 < fields.min() <= fields.max() < np.inf:
         return Guess(support)
     normal = [
         fmpq(*weight.as_integer_ratio()) / fmpq(*scale.as_integer_ratio()) / fmpq(2) ** exponent
@@ -97,11 +104,8 @@ def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any
     if not centred:
         return points.unit_columns()
     # The middle goes before any rounding, so that 10^30 and 10^30 + 1 stay apart.
-    high, low = points.values.max(axis=0), points.values.min(axis=0)
-    middle = high / 2 + low / 2 if high.dtype.kind == "f" else high - high // 2 + low // 2
-    floats, exponents = Points(points.values - middle, points.scales).unit_columns()
-    floats -= floats.mean(axis=0)
-    return floats, exponents
+    sample = sorted_sample(points)
+    return Points(points.values - sample[len(sample) // 2], points.scales).unit_columns()
 
 
 def _signed(floats: Floats, problem: Problem) -> Floats:
@@ -112,8 +116,11 @@ def _signed(floats: Floats, problem: Problem) -> Floats:
 
 
 def _lengths(rows: Floats) -> Floats:
-    """Divisors that bring rows to length 1. A zero row, or one that underflows, stays short."""
-    return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-150)
+    """Divisors that bring rows to about length 1. A zero row stays as it is."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    if not 1e-100 < lengths.min() <= lengths.max() < 1e100:  # The squares may be out of range.
+        lengths = np.abs(rows).max(axis=1, initial=1e-300)
+    return np.asarray(lengths[:, None])
 
 
 def _nearest_in_cone(rows: Floats, goal: Floats) -> tuple[list[int], Floats]:

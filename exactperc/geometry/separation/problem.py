@@ -63,3 +63,8 @@ class Problem:
     def groups(self) -> list[int]:
         """A free bias asks for the nearest points of two hulls, one for each class."""
         return (self.signs > 0).astype(int).tolist() if self.bias else [0] * len(self.signs)
+
+
+def sorted_sample(points: Points) -> NDArray[Any]:
+    """A few dozen of each column's values, in order: enough to tell its usual place and size."""
+    return np.sort(points.values[:: len(points) // 32 + 1], axis=0)

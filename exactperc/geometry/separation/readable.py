@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 
 from exactperc.exact.points import Points
 from exactperc.geometry.feasibility import over_one_denominator, primitive
-from exactperc.geometry.separation.problem import Problem
+from exactperc.geometry.separation.problem import Problem, sorted_sample
 from exactperc.kernel.linear import Rows
 
 _TEN = fmpq(10)
@@ -43,7 +43,9 @@ def readable_weights(
 
 def _column_units(points: Points, centred: bool) -> list[fmpq]:
     """Powers of ten that make unlike columns alike, so that each weight has few nonzero digits."""
-    highs, lows = points.values.max(axis=0).tolist(), points.values.min(axis=0).tolist()
+    sample = sorted_sample(points)
+    outliers = len(sample) // 8
+    highs, lows = sample[-1 - outliers].tolist(), sample[outliers].tolist()
     orders = {}
     for j, (high, low, scale) in enumerate(zip(highs, lows, points.scales, strict=True)):
         if spread := high - low if centred else max(high, -low):

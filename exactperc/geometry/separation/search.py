@@ -45,17 +45,19 @@ def decide(problem: Problem) -> Verdict:
         weights = [0] * (problem.width - 1) + [int(problem.signs[0])]
         _check_weights(problem, weights, np.arange(len(problem.signs)))
         return Verdict(weights)
-    if not problem.is_guessed:
-        return _decide_exactly(problem, [])
-    support, normal, fields = guesses.guess_separation(problem)
-    support.sort()
-    if normal is not None and fields is not None:
-        verdict = _weights_near(problem, normal, fields)
-    elif problem.width >= _SURROUND_FROM and surround_origin(problem, support):
-        verdict = Verdict(rows=support)
-    else:
-        verdict = conflict_among(problem, support)
-    return verdict or _decide_exactly(problem, support)
+    support: list[int] = []
+    for robust in (False, True) if problem.is_guessed else ():
+        support, normal, fields = guesses.guess_separation(problem, robust=robust)
+        support.sort()
+        if normal is not None and fields is not None:
+            verdict = _weights_near(problem, normal, fields)
+        elif problem.width >= _SURROUND_FROM and surround_origin(problem, support):
+            verdict = Verdict(rows=support)
+        else:
+            verdict = conflict_among(problem, support)
+        if verdict:
+            return verdict
+    return _decide_exactly(problem, support)
 
 
 def surround_origin(problem: Problem, chosen: list[int]) -> bool:
