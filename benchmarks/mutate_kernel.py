@@ -1,0 +1,125 @@
+"""`python -m benchmarks.mutate_kernel [FILE...]` breaks the kernel in small ways, one at a time.
+
+It prints each mutant that the kernel's tests let through. A survivor must change only a message,
+a limit or the speed, or make the kernel refuse more; any other needs a new test.
+"""
+
+import ast
+import multiprocessing
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import hypothesis  # noqa: F401  (imported once here, so that no mutant waits for it)
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SECONDS = 60
+SWAPS = {
+    ast.Eq: [ast.NotEq, ast.LtE, ast.GtE],
+    ast.NotEq: [ast.Eq],
+    ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt],
+    ast.GtE: [ast.Gt, ast.LtE],
+    ast.Is: [ast.IsNot],
+    ast.IsNot: [ast.Is],
+    ast.In: [ast.NotIn],
+    ast.NotIn: [ast.In],
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Add],
+    ast.Div: [ast.Mult],
+}
+NAMES = {"all": "any", "any": "all", "ONE": "ZERO", "ZERO": "ONE", "min": "max", "max": "min"}
+COMPARISONS = {">": ">=", ">=": "<=", "<": "<=", "<=": ">=", "!=": "==", "==": "!="}
+
+
+def replacements(node: ast.AST) -> Iterator[ast.AST]:
+    match node:
+        case ast.Expr(ast.Call() | ast.Yield() | ast.YieldFrom()) | ast.Raise():
+            yield ast.Pass()
+        case ast.Compare(left, ops, rights):
+            for i, op in enumerate(ops):
+                for other in SWAPS[type(op)]:
+                    yield ast.Compare(left, [*ops[:i], other(), *ops[i + 1 :]], rights)
+        case ast.BinOp(left, ast.BitOr(), right):
+            yield from (left, right)
+        case ast.BinOp(left, op, right) if type(op) in SWAPS:
+            yield ast.BinOp(left, SWAPS[type(op)][0](), right)
+        case ast.BoolOp(_, values):
+            yield from values
+        case ast.UnaryOp(_, operand):
+            yield operand
+        case ast.IfExp(_, body, orelse):
+            yield from (body, orelse)
+        case ast.Call(function, args, keywords) if getattr(function, "id", "") == "_conclude":
+            for i in range(1, len(args)):
+                yield ast.Call(function, args[:i] + args[i + 1 :], keywords)
+            if keywords:
+                yield ast.Call(function, args, [])
+        case ast.Constant(int(value)):
+            yield ast.Constant(value + 1)
+        case ast.Constant(str(value)) if value in COMPARISONS:
+            yield ast.Constant(COMPARISONS[value])
+        case ast.Name(name, ast.Load()) if name in NAMES:
+            yield ast.Name(NAMES[name], ast.Load())
+
+
+def mutants(source: str) -> Iterator[tuple[str, str]]:
+    """What was changed, and the changed source."""
+    tree = ast.parse(source)
+    for parent in list(ast.walk(tree)):
+        for field, value in ast.iter_fields(parent):
+            if field in ("annotation", "returns", "decorator_list"):
+                continue
+            for i, node in enumerate(value if isinstance(value, list) else [value]):
+                for other in replacements(node):
+                    changed = [*value[:i], other, *value[i + 1 :]] if node is not value else other
+                    setattr(parent, field, changed)
+                    text = ast.unparse(tree)
+                    setattr(parent, field, value)
+                    yield f"{node.lineno}: {ast.unparse(node)} -> {ast.unparse(other)}", text
+
+
+def passes(tests: list[str]) -> bool:
+    def run() -> None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        os.dup2(1, 2)
+        options = ["-x", "--tb=no", "--assert=plain", "--hypothesis-profile=unshrunk"]
+        os._exit(pytest.main([*options, *tests]))
+
+    child = multiprocessing.get_context("fork").Process(target=run)
+    child.start()
+    child.join(SECONDS)
+    child.kill()
+    return child.exitcode == 0
+
+
+def main() -> None:
+    names = sys.argv[1:] or [p.relative_to(ROOT) for p in (ROOT / "exactperc/kernel").rglob("*.py")]
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(
+            ROOT, scratch, ignore=shutil.ignore_patterns(".*", "__pycache__"), dirs_exist_ok=True
+        )
+        os.chdir(scratch)
+        sys.dont_write_bytecode = True
+        for path in map(Path, names):
+            tests = ["tests/logic" if "logic" in path.parts else "tests/kernel"]
+            if not passes(tests):
+                sys.exit("the tests fail before any mutation")
+            source, count = path.read_text(), 0
+            for change, text in mutants(source):
+                count += 1
+                path.write_text(text)
+                if passes(tests):
+                    print(f"survives {path}:{change}", flush=True)
+            path.write_text(source)
+            print(f"{path}: {count} mutants", flush=True)
+
+
+if __name__ == "__main__":
+    main()
