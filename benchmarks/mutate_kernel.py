@@ -7,6 +7,7 @@ a limit or the speed, or make the kernel refuse more; any other needs a new test
 import ast
 import multiprocessing
 import os
+import resource
 import shutil
 import sys
 import tempfile
@@ -17,7 +18,7 @@ import hypothesis  # noqa: F401  (imported once here, so that no mutant waits fo
 import pytest
 
 ROOT = Path(__file__).parent.parent
-SECONDS = 60
+CPU_SECONDS, BYTES = 40, 2**32
 SWAPS = {
     ast.Eq: [ast.NotEq, ast.LtE, ast.GtE],
     ast.NotEq: [ast.Eq],
@@ -87,6 +88,8 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
 
 def passes(tests: list[str]) -> bool:
     def run() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+        resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         os.dup2(1, 2)
         options = ["-x", "--tb=no", "--assert=plain", "--hypothesis-profile=unshrunk"]
@@ -94,8 +97,7 @@ def passes(tests: list[str]) -> bool:
 
     child = multiprocessing.get_context("fork").Process(target=run)
     child.start()
-    child.join(SECONDS)
-    child.kill()
+    child.join()
     return child.exitcode == 0
 
 
