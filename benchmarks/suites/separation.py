@@ -12,6 +12,7 @@ import resource
 import shutil
 import subprocess
 import time
+from bisect import bisect_left
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,7 +57,10 @@ def run(bench):
         for P in (10_000, 100_000):
             long_table(bench, random.standard_normal((P, 50)), random, P < 10**5 or bench.long)
         for N in (20, 100):
-            bench.compare(f"capacity, N = {N}, 200 trials", partial(ep.capacity, N))
+            peers = {"HiGHS, bisecting": partial(capacity_by_highs, N, 50)}
+            bench.compare(
+                f"capacity, N = {N}, 50 trials", partial(ep.capacity, N, trials=50), peers
+            )
         bench.compare("the command on plants.csv", command("separable", plants()))
 
 
@@ -129,11 +133,25 @@ def highs(X, y, bias):
     return linprog(np.zeros(rows.shape[1]), -rows, -np.ones(len(rows)), bounds=(None, None))
 
 
+def capacity_by_highs(N, trials):
+    random, sizes = np.random.default_rng(0), range(N // 10, 4 * N + 1, N // 10)
+
+    def trial(X, y):
+        return bisect_left(sizes, True, key=lambda P: not highs(X[:P], y[:P], False).success)
+
+    return [
+        trial(random.standard_normal((4 * N, N)), random.choice([-1, 1], 4 * N))
+        for _ in range(trials)
+    ]
+
+
 def fastest_exact_solver(folder, X, y, bias, separable, long):
     """Race every solver on both forms, and return the quickest that gives the right answer."""
     points = as_points(X).with_bias() if bias else as_points(X)
-    best, winner = 200 if long else 10, {}
-    for solver in filter(shutil.which, SOLVERS):
+    best = patience = 200 if long else 8
+    solvers = list(filter(shutil.which, SOLVERS))
+    winner = {"no exact solver within": partial(OwnClock, patience)} if solvers else {}
+    for solver in solvers:
         rows = signed_texts(points, y, solver)
         idle = folder / "idle.lp"
         idle.write_text(primal([["+1"]]))

@@ -14,7 +14,7 @@ from exactperc.limits import JSON_BYTES, require_within
 from exactperc.results import Result
 
 # Up to these sizes, a whole exact search ends sooner than SciPy would load.
-_EXACT_COLUMNS, _EXACT_ENTRIES = 20, 20_000
+_EXACT_COLUMNS, _EXACT_ENTRIES = 14, 20_000
 
 
 @click.command("separable")
