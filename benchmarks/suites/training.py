@@ -37,7 +37,8 @@ def run(bench):
     from sklearn.linear_model import Perceptron
 
     warnings.simplefilter("ignore")
-    ep.train([[1]], [1], bias=True)
+    for _ in range(3):  # From its third run on, a process uses machine code.
+        ep.train(np.eye(9), np.ones(9), bias=True)
     for rows, columns, gap in CASES:
         X, y = integer_data(rows, columns, gap)
         result = ep.train(X, y, bias=True)

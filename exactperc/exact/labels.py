@@ -94,8 +94,9 @@ def _classes(y: Any, rows: int) -> tuple[dict[Label, str], NDArray[np.intp]]:
     else:
         order = sorted(names)
     rank = {label: place for place, label in enumerate(order)}
-    ranks = np.array([rank[label] for label in labels], np.intp)
-    return {label: names[label] for label in order}, ranks[codes]
+    ranks = [rank[label] for label in labels]
+    in_order = ranks == list(range(len(ranks)))
+    return {label: names[label] for label in order}, codes if in_order else np.take(ranks, codes)
 
 
 def _objects(y: Any) -> NDArray[Any]:
@@ -106,7 +107,11 @@ def _objects(y: Any) -> NDArray[Any]:
 
 
 def _distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
-    if values.dtype.kind in "biuf":
+    if values.dtype.kind in "biuf" and len(values):
+        low, high = values.min(), values.max()
+        is_high = values == high
+        if low < high and (is_high | (values == low)).all():  # Two classes need no sorting.
+            return [low.item(), high.item()], is_high.astype(np.intp)
         distinct = np.unique(values)
         return distinct.tolist(), distinct.searchsorted(values)
     seen: dict[Any, int] = {}
@@ -152,7 +157,7 @@ def _positive_class(names: dict[Label, str], positive: Any) -> Label | None:
 def _against_rest(
     names: dict[Label, str], codes: NDArray[np.intp], positive: Label | None
 ) -> Labelling:
-    signs = np.array([1 if label == positive else -1 for label in names], np.int8)[codes]
+    signs = np.array([1 if label == positive else -1 for label in names], np.int8).take(codes)
     others = [name for label, name in names.items() if label != positive]
     negative = "the rest" if len(others) > 1 else next(iter(others), None)
     return Labelling(signs, None if positive is None else names[positive], negative)

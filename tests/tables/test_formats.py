@@ -54,7 +54,7 @@ def test_a_sheets_number_is_its_shortest_decimal(read):
 def test_several_sheets(read):
     assert list(read(workbook(notes=[["Read me"]], hidden=[[1, 2]], data=ROWS)).points) == POINTS
     both = workbook(first=[[1, 2]], second=ROWS)
-    with pytest.raises(ep.InputError, match="'first' and 'second'.*--sheet"):
+    with pytest.raises(ep.InputError, match=r"'first' and 'second'.*--sheet"):
         read(both)
     assert list(read(both, sheet="second").points) == list(read(both, sheet="3").points) == POINTS
 

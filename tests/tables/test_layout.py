@@ -61,6 +61,8 @@ WITHOUT_HEADER = {
     "title": "2024 plant survey\n" + BODY,
     "title with a comma": "Survey, spring\n\n" + BODY,
     "title and spaces": "A survey of plants\n" + BODY.replace(",", " "),
+    "title with a year": "Survey, spring 2024\n\n" + BODY.replace(",", " "),
+    "title with a number, and tabs": "Plant survey 3\n" + BODY.replace(",", "\t"),
     "comment": "# made by a script\n" + BODY,
 }
 
@@ -141,6 +143,9 @@ def test_a_header_of_numbers(read, text):
         ("x,y,kind\n1,5,2,5,no\n3,5,4,5,yes\n", "line 1 has 3 cells, where the table has 5"),
         ("x,y,kind\n1,2\n3,4\n", "line 1 has 3 cells"),
         ("x kind\n3 1.5 a\n7 2.5 b\n", "line 1 has 2 cells"),
+        ("1,5\n2,05\n", "two numbers, or one with a decimal comma"),
+        ("Survey, spring\n\n1,5 a\n2,5 b\n", "at commas or at spaces"),
+        ("1,5 a\n2,5 b\n", "at commas or at spaces"),
         ("x\n1,5\n2,25\n", "two numbers, or one with a decimal comma"),
         (CLEAN + "Second batch\n" + BODY, "line 6 has 1 cell"),
         (CLEAN + CLEAN, "row 5 .*'x' is not a finite number"),

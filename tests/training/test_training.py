@@ -1,5 +1,4 @@
 import random
-import sys
 from fractions import Fraction as F
 from operator import mul
 from pathlib import Path
@@ -17,8 +16,7 @@ XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 
 @pytest.fixture(params=["python", "native"])
 def engine(request, monkeypatch):
-    if request.param == "python":
-        monkeypatch.delitem(sys.modules, "numba", raising=False)
+    monkeypatch.setattr(rule, "_INTERPRETED_RUNS", 10**30)
     monkeypatch.setattr(rule, "_LOADING_WORK", 10**30 if request.param == "python" else 0)
     monkeypatch.setattr(rule, "_UPDATES_AT_ONCE", 7)
 

@@ -2,7 +2,7 @@
 
 reader      `read_table`: tells the formats apart, and makes a `table`
 workbooks   a sheet of an .xlsx file, as text
-text        bytes to rows, and to blocks of cells
+text        text to rows, and to blocks of cells
 layout      finds the table in a text, through `separators`, `shape` and `headers`
 columns     chooses the coordinates and the label
 body        walks the blocks, through `decimals` (in bulk), `spelling` (one cell) and `classes`

@@ -71,9 +71,11 @@ def _is_title(row: Row, following: list[Row], shape: Shape, separator: str) -> b
         return False
     if len(cells) == 1:
         return True
+    set_apart = any(other.line > row.line + 1 for other in following)
+    if separator == SPACES and set_apart and shape.tally(row)[1] > shape.tally(row)[0]:
+        return True
     if shape.fits(row) or any(map(is_number, cells[1:] if separator != SPACES else ())):
         return False
-    set_apart = any(other.line > row.line + 1 for other in following)
     if set_apart or cells[0][0] == "#":
         return True
     return not _may_omit_index(row, shape) and (separator == SPACES or 2 * len(cells) < shape.width)
@@ -101,7 +103,8 @@ def _reads_as_names(row: Row, shape: Shape) -> bool:
     numbers = [cell for cell in cells if is_number(cell)]
     words = [j for j, cell in enumerate(cells) if not is_number(cell) and not is_missing(cell)]
     counts = len(numbers) >= 2 and numbers == [str(i) for i in range(len(numbers))]
-    if any(folded(cells[j]) in _LABEL_NAMES and len(set(shape.below(row, j))) > 1 for j in words):
+    named = [j for j in words if folded(cells[j]) in _LABEL_NAMES]
+    if named and len(set(shape.below(row, named[-1]))) > 1:
         return True
     if counts and len(numbers) > 2 and (not cells[0] or shape.tally(row)[1]):
         return True

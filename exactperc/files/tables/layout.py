@@ -47,7 +47,7 @@ def find_layout(text: str, *, separator: str | None, header: bool | None, skip: 
     first, names = find_header(rows, shape, separator, header)
     if first == len(rows) or not any(shape.numeric):
         raise InputError("it has no rows of numbers")
-    if not (stated or names) and separator == "," and _may_be_one_column(rows, first):
+    if not stated and separator == "," and _may_be_one_column(rows, first):
         raise InputError(
             f"line {rows[first].line} could be two numbers, or one with a decimal comma: "
             "say which with --separator comma or --separator tab"
@@ -79,10 +79,13 @@ def _head(top: Cursor, separator: str) -> list[Row]:
 
 
 def _may_be_one_column(rows: list[Row], first: int) -> bool:
-    """One word, right above pairs of digits: a title and two columns, or a name and decimals."""
-    title = rows[first - 1]
-    pairs = all(re.fullmatch("-?[0-9]+,[0-9]+", ",".join(row.cells)) for row in rows[first:])
-    return pairs and title.line == rows[first].line - 1 and " " not in ", ".join(title.cells)
+    """Pairs of digits, as in 1,5. A single name above them, or a pair like 1,05, raises doubt."""
+    lines, above = [",".join(row.cells) for row in rows[first:]], rows[first - 1]
+    if not all(re.fullmatch("-?[0-9]+,[0-9]+", line) for line in lines):
+        return False
+    if above.line == rows[first].line - 1:
+        return " " not in ", ".join(above.cells)
+    return any(re.search("^-0,|,0[0-9]", line) for line in lines)
 
 
 def _cut_footer(layout: Layout) -> list[Row]:

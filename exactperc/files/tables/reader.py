@@ -20,7 +20,8 @@ from exactperc.files.tables.layout import Layout, find_layout
 from exactperc.files.tables.scaling import to_integers
 from exactperc.files.tables.spelling import COMMA, POINT, folded, is_number
 from exactperc.files.tables.table import Table
-from exactperc.files.tables.text import SPACES, decode
+from exactperc.files.tables.text import SPACES
+from exactperc.files.text import decode
 
 FILE_BYTES = 2**31
 
@@ -64,7 +65,7 @@ def read_table(
 
             (text, true_decimals, notes), separator = read_sheet(data, sheet), "\t"
         else:
-            text, true_decimals, notes = decode(data), False, []
+            text, true_decimals, notes = decode(data, "the file"), False, []
         del data
 
         layout = find_layout(text, separator=separator, header=header, skip=skip)

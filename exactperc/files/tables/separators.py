@@ -2,24 +2,28 @@
 
 import re
 from copy import copy
-from itertools import islice
+from itertools import islice, pairwise
 
-from exactperc.errors import InputError
+from exactperc.errors import InputError, quoted
 from exactperc.files.tables.shape import HEAD_ROWS, TYPICAL_ROWS, commonest
 from exactperc.files.tables.spelling import is_number
 from exactperc.files.tables.text import SPACES, Cursor
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)
-_HAS_NUMBER = re.compile("[0-9]|true|false", re.IGNORECASE)
+_HAS_NUMBER = re.compile("[0-9]|true|false", re.IGNORECASE).search
+_BEGINS_WITH_NUMBER = re.compile(r"\W*[0-9]").match
 _UNSPLIT = re.compile(r"[0-9][,;|\t]|[,;|\t] *[-+.]?[0-9]|[0-9] +[-+.]?[0-9]")
 
 
 def find_separator(top: Cursor) -> str:
     """The one that cuts typical lines evenly, and leaves the fewest numbers run together."""
     head = list(islice(filter(str.strip, copy(top).lines()), HEAD_ROWS))
-    lines = [line for line in head if _HAS_NUMBER.search(line)][-TYPICAL_ROWS:]
+    # A title may hold a year. If the rows begin with a number, it is easily told from them.
+    is_typical = _BEGINS_WITH_NUMBER if head and _BEGINS_WITH_NUMBER(head[-1]) else _HAS_NUMBER
+    lines = list(filter(is_typical, head))[-TYPICAL_ROWS:]
     sample = "".join(lines[-3:] if sum(map(len, lines)) > 2**16 else lines)
-    wordy = "".join(line for line in head if not _HAS_NUMBER.search(line))
+    pairs = pairwise(islice(copy(top).lines(), HEAD_ROWS))
+    wordy = "".join(line for line, below in pairs if is_typical(below) and not is_typical(line))
 
     def faults(separator: str) -> tuple[bool, int, bool, bool]:
         rows = _cells(sample, separator)
@@ -34,7 +38,16 @@ def find_separator(top: Cursor) -> str:
     present = [separator for separator in _SEPARATORS if separator in sample]
     if "\t" in present and SPACES not in present:
         present.append(SPACES)
-    return min(present, key=faults) if len(present) > 1 else (present or [","])[0]
+    if len(present) < 2:
+        return (present or [","])[0]
+    scores = {separator: faults(separator) for separator in present}
+    best = min(scores, key=scores.__getitem__)
+    if best == "," and scores[best] == scores.get(SPACES) == (False, 0, True, True):
+        raise InputError(
+            f"{quoted(lines[-1].strip())} could be cut at commas or at spaces: "
+            "say which with --separator comma or --separator space"
+        )
+    return best
 
 
 def _cells(text: str, separator: str) -> list[list[str]]:

@@ -41,9 +41,10 @@ class Shape:
         return [cells[j] for cells in others if j < len(cells) and cells != row.cells]
 
     def words(self, row: Row) -> list[int]:
-        """The columns of words in which this row has one."""
+        """The columns of words in which this row has one: the outermost, if there are many."""
         pairs = enumerate(zip(row.cells, self.numeric, strict=False))
-        return [j for j, (cell, numeric) in pairs if not numeric and not is_missing(cell)]
+        found = [j for j, (cell, numeric) in pairs if not numeric and not is_missing(cell)]
+        return found if len(found) <= 20 else found[:10] + found[-10:]
 
     def has_known_class(self, row: Row) -> bool:
         return any(folded(row.cells[j]) in map(folded, self.below(row, j)) for j in self.words(row))

@@ -1,17 +1,15 @@
-"""Bytes to text, and text to rows of cells.
+"""Text to rows of cells.
 
 The csv module defines what a row is. A stretch of text that needs none of its rules, as most do, is
 cut at its separators in bulk.
 """
 
 import csv
-import io
 from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from charset_normalizer import from_bytes
 from numpy.typing import NDArray
 
 from exactperc import limits
@@ -40,26 +38,6 @@ class Block(NamedTuple):
     starts: Indices
     ends: Indices
     lines: Indices
-
-
-def decode(data: bytes) -> str:
-    # With a sample of one byte, no statistics play a part: the first encoding that fits is used.
-    found = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        preemptive_behaviour=False,
-    ).best()
-    text = "\0" if found is None else str(found)
-    if "\0" in text:
-        raise InputError(
-            "it is not an .xlsx or .npy file, and holds bytes that are not text in UTF-8, UTF-16 "
-            "or Windows-1252; save it as UTF-8"
-        )
-    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-    return text if text.endswith("\n") else text + "\n"
 
 
 class Cursor:

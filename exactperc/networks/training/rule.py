@@ -5,7 +5,7 @@ where no field can overflow. Otherwise doubles take each step that a proved erro
 leave the others to Python's integers. All three take exactly the same steps.
 """
 
-import sys
+import itertools
 from collections.abc import Callable
 from functools import cached_property
 from math import isqrt, sqrt
@@ -20,6 +20,8 @@ from exactperc.networks.training.patterns import Patterns
 
 # Work is counted in products. Python does this many in about the time that it takes to load numba.
 _LOADING_WORK = 6_000_000
+_INTERPRETED_RUNS = 2
+_TINY = 20
 _INTERPRETED_WORK = 200_000
 _NATIVE_WORK = 200_000_000
 _UPDATES_AT_ONCE = 2**14
@@ -44,6 +46,7 @@ def _sweep(
         if field <= doubt:
             if field > -doubt or updates == len(trace):
                 break
+            row = rows[i]  # Taken afresh: kept across the branch, numba would count references.
             for j in range(width):
                 weights[j] += row[j]
             trace[updates] = step
@@ -69,8 +72,8 @@ class _Lists(dict[int, list[int]]):
 class Run:
     """The state of one training run. `at_limit` means that it needs an update it may not make."""
 
-    # Over the whole process, so that many small runs also come to be compiled.
-    interpreted_work = 0
+    # Counts the runs of this process. One that keeps training is better off with machine code.
+    _numbers = itertools.count()
 
     def __init__(self, patterns: Patterns, max_updates: int) -> None:
         self.patterns, self.max_updates = patterns, max_updates
@@ -81,6 +84,8 @@ class Run:
         self._traces: list[NDArray[np.int64]] = [np.zeros(0, np.int64)]
         self._lists = _Lists(patterns.rows)
         self._exact_steps = 0
+        habitual = patterns.rows.size > _TINY and next(self._numbers) >= _INTERPRETED_RUNS
+        self._work = _LOADING_WORK if habitual else 0
 
         # An update is made only at a field <= 0, so it adds at most R^2 to the squared length of
         # the weights. No partial sum of a field exceeds the product of the two lengths.
@@ -118,8 +123,7 @@ class Run:
 
     def _advance(self, stop: int) -> None:
         """A fraction of a second's work, so that Ctrl-C is heard."""
-        work = Run.interpreted_work + self.patterns.rows.size
-        if "numba" not in sys.modules and work < _LOADING_WORK:
+        if self._work + self.patterns.rows.size < _LOADING_WORK:
             self._in_python(stop)
         elif self._fits_words:
             self._in_words(stop)
@@ -131,7 +135,7 @@ class Run:
         before, stop = self.step, min(stop, self.step + _INTERPRETED_WORK // cost + 1)
         trace = self._record(_sweep, self._lists, self.weights, 0, stop)
         self._note_limit(stop)
-        Run.interpreted_work += (self.step - before + len(trace)) * cost
+        self._work += (self.step - before + len(trace)) * cost
 
     def _in_words(self, stop: int) -> None:
         weights, stop = np.array(self.weights, np.int64), self._native_stop(stop)
