@@ -76,7 +76,7 @@ def run(bench: Bench) -> None:
         X = random.normal(size=(70, 7))
         _on_cores(bench, "count, 7-cube with a bias", _count(_lifted(cube(7)), 8_378_070_864))
         _on_cores(bench, "stream, 48 x 7 Gaussian", lambda: _drain(X[:48]))
-        _on_cores(bench, "lp, 26 x 6 Gaussian", _count(X[:26, :6], 136_812, method="lp"))
+        _on_cores(bench, "lp, 28 x 6 Gaussian", _count(X[:28, :6], 203_168, method="lp"))
 
 
 def _against_peers(

@@ -5,7 +5,7 @@ problem      takes a route, refuses what is hopeless, and puts lists in order
 report       the result of describe_dichotomies
 sign_tree    the LP route, checked by the kernel
 simplex      its LP
-engine       the default route, which the next three serve
+engine       the default route, which the rest serve
 arrangement  merges repeated points, chooses a basis, and prepares the numbers
 ranges       cuts the walk into tasks
 walk         the compiled inner loop

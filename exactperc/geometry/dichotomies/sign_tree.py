@@ -47,7 +47,7 @@ class Search:
         self.true_weights = TrueWeights(columns, self.scales)
 
     def nodes(self, executor: Executor | None, progress: Progress | None) -> Generator[Node]:
-        top: list[Node] = [(self.simplex.half, 0, self.simplex.origin)]
+        top: list[Node] = [(1, 0, self.simplex.origin)]
         while 0 < len(branches := [node for node in top if _is_branch(node)]) < TASKS:
             grown = [self.grow(n, levels=1) if _is_branch(n) else [n] for n in top]
             top = [node for nodes in grown for node in nodes]
@@ -60,8 +60,7 @@ class Search:
 
     def grow(self, root: Branch, levels: int) -> list[Node]:
         """So many levels of a subtree, depth first. Deeper branches are left in it as they are."""
-        simplex, lane = self.simplex, self.simplex.lane
-        last, cut = simplex.half << lane * (simplex.size - 1), root[0] << lane * levels
+        simplex, last, cut = self.simplex, 1 << len(self.rows) - 1, root[0] << levels
         known: dict[int, list[tuple[int, int, int, Conflict]]] = defaultdict(list)
         nodes: list[Node] = []
         pending = [root]
@@ -75,11 +74,11 @@ class Search:
                 if conflict := _recall(memory, negative):
                     nodes.append(conflict)
                     continue
-                found = simplex.solve(vertex, simplex.tops & 2 * bit - 1 ^ negative, negative)
+                found = simplex.solve(vertex, (2 * bit - 1) ^ negative, negative)
                 if isinstance(found, dict):
                     rows, multipliers = zip(*sorted(found.items()), strict=True)
                     nodes.append(conflict := Conflict(rows, tuple(primitive(multipliers))))
-                    mask = sum(simplex.half << lane * row for row in rows)
+                    mask = sum(1 << row for row in rows)
                     memory[:] = (
                         (mask, mask & negative, mask & ~negative, conflict),
                         *memory[:MEMORY],
@@ -90,7 +89,7 @@ class Search:
                 nodes.append(list(map(exact_text, self.true_weights(simplex.weights(vertex)))))
             else:
                 nodes.append(None)
-                bit <<= lane
+                bit <<= 1
                 pending += (bit, negative | bit, vertex), (bit, negative, vertex)
         return nodes
 
