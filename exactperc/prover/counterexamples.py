@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, count, islice, product
 from math import floor, prod
 
@@ -47,10 +48,14 @@ class Search:
     def __init__(self, variables: list[Term], givens: list[Term], conclusions: list[Term]) -> None:
         self._givens, self._conclusions = givens, conclusions
         self._arrays = [variable for variable in variables if variable.head == "array"]
-        self._choices = {v: self._candidates(v) for v in variables if v.head != "array"}
+        self._numbers = [variable for variable in variables if variable.head != "array"]
         self._trials = self._in_turn()
         self._passed = 0
         self._ranges: dict[Term, tuple[Fraction, Fraction]] = {}
+
+    @cached_property
+    def _choices(self) -> dict[Term, list[Fraction]]:
+        return {variable: self._candidates(variable) for variable in self._numbers}
 
     @property
     def tried(self) -> str:

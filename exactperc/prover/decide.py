@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property, partial
 from typing import Any
 
 from exactperc import limits
@@ -13,16 +13,15 @@ from exactperc.kernel.logic.domain import conditions
 from exactperc.kernel.logic.effort import Exhausted, time_limit
 from exactperc.kernel.logic.printing import show
 from exactperc.kernel.logic.rules import assume
-from exactperc.kernel.logic.terms import FALSE, FUNCTIONS, Term, parts_of, statement, subterms
-from exactperc.prover.counterexamples import Counterexample, Search, truth
-from exactperc.prover.library import Library, Theory
-from exactperc.prover.search.context import Context
+from exactperc.kernel.logic.terms import FALSE, FUNCTIONS, Term, statement, subterms
+from exactperc.prover.counterexamples import Search, truth
+from exactperc.prover.library import Library
+from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.search.unaided import unaided
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.statements import Statement, parse_statement
+from exactperc.prover.theory import Theory
 from exactperc.results import Result
-
-_QUICK_TRIALS, _ALL_TRIALS = 300, 20_000
 
 
 @dataclass(frozen=True)
@@ -68,81 +67,84 @@ def claim(
         for name in names.replace(",", " ").split()
     ]
     theory = _shipped()
-    return _decide(
-        parse_statement(statement, givens, reals, theory.definitions), theory, milliseconds
-    )
+    parsed = parse_statement(statement, givens, reals, theory.definitions)
+    return _decide(_Attempts(parsed, theory), milliseconds)
 
 
 @cache
 def _shipped() -> Theory:
-    library, theory = Library(), Theory()
-    for name in ("threshold", "neuron", "sign"):
-        theory.theorems |= library.shipped(name).theorems
-        theory.definitions |= library.shipped(name).definitions
-    return theory
-
-
-def _decide(parsed: Statement, theory: Theory, milliseconds: int) -> Decision:
-    variables, givens, conclusions = parsed
-    formulas = [statement(variables, givens, conclusion) for conclusion in conclusions]
-    undecided = Decision(" and ".join([show(formulas[0]), *map(show, conclusions[1:])]))
-    search, reason = None, "no proof was found"
-    with suppress(Exhausted), time_limit(milliseconds // 5):
-        search = Search(*parsed)
-        if found := search.run(_QUICK_TRIALS):
-            return _refuted(undecided, found)
-    try:
-        with time_limit(milliseconds * 3 // 5):
-            if missing := _missing_conditions(formulas, theory):
-                reason = missing
-            else:
-                return _proved(undecided, parsed, formulas, theory)
-    except (Stuck, RecursionError):
-        pass
-    except Exhausted as error:
-        reason += f" before {error}"
-    with suppress(Exhausted), time_limit(milliseconds // 5):
-        # With no variable there is one instance, and working it out settles the statement.
-        if not variables and all(truth(comparison, {}) for comparison in (*givens, *conclusions)):
-            exact = not any(part.head in FUNCTIONS for f in formulas for part in subterms(f))
-            return replace(
-                undecided,
-                verdict="verified",
-                level="certified" if exact else "enclosed",
-                detail="both sides were worked out",
-            )
-        if search and (found := search.run(_ALL_TRIALS)):
-            return _refuted(undecided, found)
-    return replace(undecided, detail=f"{reason}; {search.tried}" if search else reason)
-
-
-def _refuted(decision: Decision, found: Counterexample) -> Decision:
-    detail = f"the left side is {found.left} and the right side is {found.right}"
-    return replace(decision, verdict="refuted", counterexample=found.values, detail=detail)
-
-
-def _missing_conditions(formulas: list[Term], theory: Theory) -> str:
-    missing = {}
-    for condition in (condition for formula in formulas for condition in conditions(formula)):
-        try:
-            theory.defined(condition)
-        except Stuck as stuck:
-            missing[show(stuck.goal)] = stuck.goal.free <= set(parts_of(formulas[0])[0])
-    if not missing:
-        return ""
-    advice = " ".join(f'--given "{needed}"' for needed, usable in missing.items() if usable)
-    return (
-        f"it is defined only where {' and '.join(missing)}, which was not shown to hold throughout"
-        + (f" (try {advice})" if advice else "")
+    library = Library(lazy=True)
+    theories = [library.shipped(name) for name in ("threshold", "neuron", "sign")]
+    return replace(
+        theories[0], theorems={n: t for theory in theories for n, t in theory.theorems.items()}
     )
 
 
-def _proved(
-    decision: Decision, parsed: Statement, formulas: list[Term], theory: Theory
-) -> Decision:
-    context = Context(theory.theorems)
-    theorems = [theory.publish(context.prove(formula, unaided)) for formula in formulas]
-    if parsed.givens and context.plus(*map(assume, parsed.givens)).search(FALSE):
-        raise InputError("the conditions contradict one another, so they cover no case at all")
-    axioms = sorted(frozenset[str]().union(*(theorem.axioms for theorem in theorems)))
-    return replace(decision, verdict="verified", level="proved", axioms=axioms)
+def _decide(attempts: "_Attempts", milliseconds: int) -> Decision:
+    """Look for a counterexample and for a proof in turn, harder each time."""
+    for tenths, attempt in (
+        (1, partial(attempts.refute, trials=4)),
+        (1, partial(attempts.prove, Context.close)),
+        (1, partial(attempts.refute, trials=1_000)),
+        (5, partial(attempts.prove, unaided)),
+        (1, attempts.work_out),
+        (1, partial(attempts.refute, trials=20_000)),
+    ):
+        with suppress(Stuck, Exhausted, RecursionError), time_limit(milliseconds * tenths // 10):
+            if decision := attempt():
+                return decision
+    return attempts.decision(detail=f"{attempts.obstacle}; {attempts.search.tried}")
+
+
+class _Attempts:
+    def __init__(self, parsed: Statement, theory: Theory) -> None:
+        self.parsed, self.theory, self.search = parsed, theory, Search(*parsed)
+        self.formulas = [statement(parsed.variables, parsed.givens, c) for c in parsed.conclusions]
+        self.obstacle = "no proof was found"
+        texts = [show(self.formulas[0]), *map(show, parsed.conclusions[1:])]
+        self.decision = partial(Decision, " and ".join(texts))
+
+    def refute(self, *, trials: int) -> Decision | None:
+        if found := self.search.run(trials):
+            detail = f"the left side is {found.left} and the right side is {found.right}"
+            return self.decision("refuted", counterexample=found.values, detail=detail)
+        return None
+
+    def prove(self, prover: Prover) -> Decision | None:
+        theory, givens = self.theory, self.parsed.givens
+        if not self._is_defined:
+            return None
+        theorems = [theory.prove(formula, prover) for formula in self.formulas]
+        if givens and Context(theory.theorems, map(assume, givens)).search(FALSE):
+            raise InputError("the conditions contradict one another, so they cover no case at all")
+        axioms = sorted({axiom for theorem in theorems for axiom in theorem.axioms})
+        return self.decision("verified", "proved", axioms=axioms)
+
+    def work_out(self) -> Decision | None:
+        """With no variable there is one instance, and working it out settles the statement."""
+        variables, givens, conclusions = self.parsed
+        if variables or not all(truth(comparison, {}) for comparison in (*givens, *conclusions)):
+            return None
+        exact = not any(part.head in FUNCTIONS for f in self.formulas for part in subterms(f))
+        level = "certified" if exact else "enclosed"
+        return self.decision("verified", level, detail="both sides were worked out")
+
+    @cached_property
+    def _is_defined(self) -> bool:
+        missing: dict[Term, None] = {}
+        for condition in (condition for f in self.formulas for condition in conditions(f)):
+            try:
+                self.theory.defined(condition)
+            except Stuck as stuck:
+                missing[stuck.goal] = None
+        if missing:
+            needed = " and ".join(map(show, missing))
+            usable = [
+                goal for goal in missing if goal.free and goal.free <= {*self.parsed.variables}
+            ]
+            advice = " ".join(f'--given "{show(goal)}"' for goal in usable)
+            self.obstacle = (
+                f"it is defined only where {needed}, which was not shown to hold throughout"
+            )
+            self.obstacle += f" (try {advice})" if advice else ""
+        return not missing

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from math import factorial, isqrt
 from typing import Any
 
@@ -96,9 +96,14 @@ class Evaluator:
     def _slope(self, term: Term, values: Values) -> Value:
         self.value(applied(term.args[0], term.args[1]), values)  # the function must be defined
         try:
-            return self.value(derivative(term, set()), values)
+            return self.value(_derivative(term), values)
         except Rejected:
             raise NoValue from None
+
+
+@lru_cache(maxsize=64)
+def _derivative(term: Term) -> Term:
+    return derivative(term, set())
 
 
 def _need(certain: bool) -> None:

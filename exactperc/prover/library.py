@@ -1,12 +1,15 @@
 """Replays proof files through the kernel."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from exactperc import limits
 from exactperc.errors import InputError, LimitError
 from exactperc.files.documents import read_bytes
+from exactperc.files.text import decode
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.axioms import AXIOMS
 from exactperc.kernel.logic.effort import Exhausted, time_limit
@@ -14,46 +17,26 @@ from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import Term, parts_of
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover.failures import explain
-from exactperc.prover.search.context import Context
 from exactperc.prover.search.tactics import following
-from exactperc.prover.search.unaided import unaided
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.proof_files import Claimed, Definition, Import, ProofFileParser
 from exactperc.prover.syntax.tokens import Token
+from exactperc.prover.theory import Theory
 
 # A wheel holds the proofs inside the package; a checkout holds them beside it.
 _PACKAGE = Path(__file__).parent.parent
 SHIPPED = _PACKAGE / "proofs" if (_PACKAGE / "proofs").is_dir() else _PACKAGE.parent / "proofs"
 
 
-@dataclass
-class Theory:
-    """Everything that one file can use. `own` names the theorems that it proves itself."""
-
-    theorems: dict[str, Theorem] = field(
-        default_factory=lambda: {n: rules.axiom(n) for n in AXIOMS}
-    )
-    definitions: dict[str, Term] = field(default_factory=dict)
-    own: list[str] = field(default_factory=list)
-
-    def publish(self, theorem: Theorem) -> Theorem:
-        """Have the kernel accept a theorem, once it is shown to be defined throughout."""
-        return rules.publish(theorem, self.defined)
-
-    def defined(self, condition: Term) -> Theorem:
-        try:
-            return Context(self.theorems).prove(
-                condition, lambda c, goal: c.establish(goal) or unaided(c, goal)
-            )
-        except Stuck as stuck:
-            stuck.remark = "the statement is defined only where this holds"
-            raise
-
-
 class Library:
-    """Loads each file once. A failed step raises Rejected; unreadable text raises InputError."""
+    """Loads each file once. A failed step raises Rejected; unreadable text raises InputError.
 
-    def __init__(self) -> None:
+    If `lazy`, a theorem's proof is replayed only when another proof turns out to need it.
+    """
+
+    def __init__(self, *, lazy: bool = False) -> None:
+        self._lazy = lazy
+        self._postponed: dict[Term, Callable[[], Theorem]] = {}
         self._loaded: dict[Path, Theory | Exception] = {}
         self._loading: list[Path] = []
 
@@ -79,32 +62,37 @@ class Library:
     def _replay(self, data: bytes, path: Path) -> Theory:
         limits.require_within(len(data), limits.PROOF_BYTES, f"the size in bytes of {path}")
         source = f"proofs/{path.name}" if path.parent == SHIPPED else str(path)
-        theory = Theory()
+        theory = Theory(postponed=self._postponed)
 
         def signature(name: str) -> list[Term] | None:
             return parts_of(theory.theorems[name].formula)[0] if name in theory.theorems else None
 
-        parser = ProofFileParser(data.decode("utf-8-sig", "replace"), source, signature)
+        parser = ProofFileParser(decode(data, source), source, signature)
         parser.scope.definitions = theory.definitions
         for item in parser.items():
             if isinstance(item, Import):
                 self._import(item.name, path, theory, parser)
-                continue
-            place = f"{source}, line {item.name.line}: {item.name.text}"
-            try:
-                with time_limit(1000 * limits.PROOF_SECONDS):
-                    _add(item, theory, parser)
-            except Stuck as stuck:
-                where = f"{source}, line {stuck.line or item.name.line}"
-                raise Rejected(
-                    f"{where}: {item.name.text} is not proved\n{explain(stuck)}"
-                ) from None
-            except Rejected as error:
-                raise Rejected(f"{place}: {error}") from None
-            except (Exhausted, RecursionError) as error:
-                reason = error if isinstance(error, Exhausted) else "its steps nest too deeply"
-                raise LimitError(f"{place}: {reason}") from None
+            else:
+                self._add(item, theory, parser)
         return theory
+
+    def _add(self, item: Definition | Claimed, theory: Theory, parser: ProofFileParser) -> None:
+        name, earlier = item.name.text, replace(theory, theorems=dict(theory.theorems))
+        if isinstance(item, Definition):
+            theory.definitions[name] = item.term
+            equations = zip((f"{name}_zero", f"{name}_step"), rules.unfold(item.term), strict=True)
+            found = [(label, t.formula, partial(earlier.publish, t)) for label, t in equations]
+        else:
+            found = [
+                (name, item.formula, partial(earlier.prove, item.formula, following(item.proof)))
+            ]
+        for label, formula, prove in found:
+            if label in theory.own or label in AXIOMS or label == "hypothesis":
+                parser.tokens.fail(f"the name {label} is taken", item.name)
+            replay = cache(partial(_replay_theorem, prove, parser.tokens.source, item.name))
+            self._postponed.setdefault(formula, replay)
+            theory.theorems[label] = rules.assume(formula) if self._lazy else replay()
+            theory.own.append(label)
 
     def _import(self, name: Token, importer: Path, theory: Theory, parser: ProofFileParser) -> None:
         # A file beside the importer comes first, so that no later release can take its name.
@@ -127,15 +115,18 @@ class Library:
         theory.theorems |= {n: t for n, t in imported.theorems.items() if n not in theory.own}
 
 
-def _add(item: Definition | Claimed, theory: Theory, parser: ProofFileParser) -> None:
-    name = item.name.text
-    if isinstance(item, Definition):
-        theory.definitions[name] = item.term
-        found = dict(zip((f"{name}_zero", f"{name}_step"), rules.unfold(item.term), strict=True))
-    else:
-        found = {name: Context(theory.theorems).prove(item.formula, following(item.proof))}
-    for label, theorem in found.items():
-        if label in theory.own or label in AXIOMS or label == "hypothesis":
-            parser.tokens.fail(f"the name {label} is taken", item.name)
-        theory.theorems[label] = theory.publish(theorem)
-        theory.own.append(label)
+def _replay_theorem(prove: Callable[[], Theorem], source: str, name: Token) -> Theorem:
+    """Limit the time for one theorem, and say where it failed."""
+    place = f"{source}, line {name.line}: {name.text}"
+    try:
+        with time_limit(1000 * limits.PROOF_SECONDS):
+            return prove()
+    except Stuck as stuck:
+        where = f"{source}, line {stuck.line or name.line}"
+        raise Rejected(f"{where}: {name.text} is not proved\n{explain(stuck)}") from None
+    except Rejected as error:
+        raise Rejected(f"{place}: {error}") from None
+    except Exhausted as error:
+        raise LimitError(f"{place}: {error}") from None
+    except RecursionError:
+        raise LimitError(f"{place}: its steps nest past Python's limit") from None

@@ -282,3 +282,4 @@ def test_publishing_lists_the_axioms_that_definedness_needed():
         rules.discharge(law.formula, rules.combine(formula("2 != 0"), products=[Product(2)])), law
     )
     assert rules.publish(closed("1/2 == 1/2"), lambda _: padded).axioms == {"exp_tangent"}
+    assert rules.publish(law, rules.assume).axioms == {"exp_tangent"}

@@ -4,11 +4,11 @@ import random
 from functools import cache
 
 from exactperc.kernel.logic.terms import Term, parts_of, statement
-from exactperc.prover.library import SHIPPED, Library, Theory
-from exactperc.prover.search.context import Context
+from exactperc.prover.library import SHIPPED, Library
 from exactperc.prover.search.tactics import following
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.proof_files import Claimed, ProofFileParser
+from exactperc.prover.theory import Theory
 from tests.logic.instances import instance
 
 FILES = sorted(path.stem for path in SHIPPED.glob("*.proof"))
@@ -94,9 +94,7 @@ def is_accepted(file, name, formula):
     later = theory.own[theory.own.index(name) :]
     earlier = Theory({n: t for n, t in theory.theorems.items() if n not in later})
     try:
-        earlier.publish(
-            Context(earlier.theorems).prove(formula, following(written_proofs(file)[name].proof))
-        )
+        earlier.prove(formula, following(written_proofs(file)[name].proof))
     except Stuck:
         return False
     return True

@@ -8,8 +8,12 @@ from hypothesis import strategies as st
 
 import exactperc as ep
 from exactperc.kernel.logic.terms import statement
+from exactperc.kernel.rejection import Rejected
+from exactperc.prover.library import Library
+from exactperc.prover.search.unaided import unaided
 from exactperc.prover.syntax.statements import parse_statement
 from tests.logic.instances import instance
+from tests.logic.notation import formula
 from tests.logic.semantics import holds
 from tests.prover.shipped import LIBRARY
 
@@ -141,6 +145,7 @@ def test_conditions_may_come_in_any_order():
         (["(" * 500 + "1" + ")" * 500 + " == 1"], "limit"),
         (["-" * 500 + "1 == 1"], "limit"),
         (["2" + "/2" * 500 + " == 1"], "limit"),
+        (["n > 0", *["--given", "n > 1"] * 200], "limit"),
         (["1+" * 6000 + "1 == 1"], "limit"),
     ],
 )
@@ -235,3 +240,12 @@ def test_the_parser_fails_only_with_a_message(pieces):
         assert "\n" not in str(error)
     else:
         assert all(conclusion.kind == "f" for conclusion in found.conclusions)
+
+
+def test_a_shipped_theorem_that_is_used_is_replayed(tmp_path):
+    path = tmp_path / "lemmas.proof"
+    path.write_text("real x theorem wrong show exp(x) > 2 by arithmetic")
+    theory = Library(lazy=True).load(path)
+    assert not theory.prove(formula("1 < 2"), unaided).assumptions
+    with pytest.raises(Rejected, match="wrong is not proved"):
+        theory.prove(formula("for x: exp(x) > 1"), unaided)

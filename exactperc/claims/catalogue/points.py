@@ -59,7 +59,7 @@ def _collinear_is_not_dependent(library: Library) -> str:
 
 
 def _weak_count(points: Rows) -> int:
-    """For points that span the space, some w != 0 is on no wrong side unless the classes overlap."""
+    """If the points span the space, some w != 0 is on no wrong side unless the classes overlap."""
     labellings = product((1, -1), repeat=len(points))
     return sum(separate(points, labels, bias=False).kind != "overlap" for labels in labellings)
 

@@ -83,7 +83,7 @@ def derive(
     model = build_model(len(sizes) - 1)
     formulas, theorems = derive_formulas(model), []
     if len(model.layers) <= DEEPEST_PROVED:
-        theory = (library or Library()).shipped("sums")
+        theory = (library or Library(lazy=True)).shipped("sums")
         theorems = [prove_formula(model, formula, theory) for formula in formulas]
     asked = dict(zip(model.widths, sizes, strict=True))
     return Derivation(model.at(asked), [formula.at(asked) for formula in formulas], theorems)

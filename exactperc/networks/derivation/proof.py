@@ -9,8 +9,8 @@ from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import Term, lift, relation, statement
 from exactperc.networks.derivation.model import LOSS, Model
 from exactperc.networks.derivation.routes import Formula
-from exactperc.prover.library import Theory
 from exactperc.prover.search.context import Context
+from exactperc.prover.theory import Theory
 
 _OPERATORS = {sympy.Add: "+", sympy.Mul: "*", sympy.Pow: "^"}
 
@@ -25,7 +25,7 @@ def prove_formula(model: Model, formula: Formula, theory: Theory) -> Theorem:
         bounds += [relation(1, "<=", variable), relation(variable, "<=", _to_term(width, model))]
     body = statement([], bounds, relation(slope, "==", _to_term(formula.expression, model)))
     claim = statement(sorted(body.free, key=lambda variable: variable.order), [], body)
-    return theory.publish(Context(theory.theorems).prove(claim, Context.close))
+    return theory.prove(claim, Context.close)
 
 
 def _to_term(expression: Any, model: Model) -> Term:

@@ -47,7 +47,7 @@ class Arithmetic:
 
     def prove(self, goal: Term, most: Effort = Effort.PRODUCTS) -> Theorem | None:
         if goal.head == "==":
-            return self._equation(goal, most)
+            return self.eliminate(goal) or self._from_both_sides(goal, most)
         if goal.head == "!=":
             return self._difference(goal, most)
         for effort in list(Effort)[: most + 1]:
@@ -58,7 +58,8 @@ class Arithmetic:
                     return proof
         return self._by_nonzero(goal, most)
 
-    def _equation(self, goal: Term, most: Effort) -> Theorem | None:
+    def eliminate(self, goal: Term) -> Theorem | None:
+        """An equation, from the equations alone."""
         for view in self._views():
             reduction = view.equations.reduce(gap(goal))
             if not reduction.remainder:
@@ -68,6 +69,9 @@ class Arithmetic:
             reduction = view.equations.reduce(gap(goal) * Product(1, [fact]).value())
             if not reduction.remainder:
                 return rules.combine(goal, reduction.zeros, scale=[fact, *reduction.scale])
+        return None
+
+    def _from_both_sides(self, goal: Term, most: Effort) -> Theorem | None:
         left, right = goal.args
         below = self.prove(relation(left, "<=", right), most)
         above = below and self.prove(relation(right, "<=", left), most)

@@ -113,8 +113,18 @@ class Context:
         if not gap(goal) and goal.head == "==":
             return rules.combine(goal)
         pool = Pool(self, goal, about_facts=not side_condition)
+        attempts = []
         for _ in pool.rounds([*lemmas, *((law, {}) for law in self.laws)]):
-            if proof := Arithmetic([*self.comparisons, *pool.facts.values()], squares).prove(goal):
+            attempts.append(Arithmetic([*self.comparisons, *pool.facts.values()], squares))
+            # Most equations follow by elimination, which is quick, so every round tries that first.
+            if (
+                proof := attempts[-1].eliminate(goal)
+                if goal.head == "=="
+                else attempts.pop().prove(goal)
+            ):
+                return proof
+        for arithmetic in attempts:
+            if proof := arithmetic.prove(goal):
                 return proof
         return None if side_condition else self._through_exp(goal)
 

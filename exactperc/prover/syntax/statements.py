@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from exactperc import limits
-from exactperc.errors import InputError, quoted
+from exactperc.errors import InputError, LimitError, quoted
 from exactperc.kernel.logic.domain import conditions
-from exactperc.kernel.logic.terms import Term, subterms
+from exactperc.kernel.logic.effort import Exhausted
+from exactperc.kernel.logic.terms import Term, statement, subterms
 from exactperc.prover.syntax.expressions import ExpressionParser, Scope
 from exactperc.prover.syntax.tokens import Tokens
 
@@ -60,6 +61,11 @@ def parse_statement(
         (given for group in groups for given in group), key=lambda g: len(conditions(g))
     )
     variables = sorted(scope.variables.values(), key=lambda variable: variable.head)
+    try:
+        for conclusion in conclusions:
+            conditions(statement(variables, ordered, conclusion))
+    except Exhausted as error:
+        raise LimitError(f"with its variables and conditions, {error}") from None
     return Statement(variables, ordered, conclusions)
 
 
