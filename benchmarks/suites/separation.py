@@ -28,7 +28,7 @@ from exactperc.exact.points import as_points
 from exactperc.kernel.certificates import check_certificate
 
 HIGHS = ("separability against HiGHS", 2)
-HIGHS_MULTIPLIERS = ("inseparable from N = 100, with exact multipliers, against HiGHS", 1)
+HIGHS_MULTIPLIERS = ("inseparable from N = 100, with exact multipliers, against HiGHS", 2)
 EXACT_REAL = ("real tables against the fastest exact solver", 3)
 EXACT_LARGE = ("from N = 100 against the fastest exact solver", 100)
 EXACT_MULTIPLIERS = ("inseparable from N = 100, with exact multipliers, against the same", 100)
