@@ -44,6 +44,6 @@ def command(
         value = tail(n, k, p, upper=upper != complement, **form)
     event = f"Pr[B {'=' if point else '>' if upper else '<='} {'k' if isinstance(k, range) else k}]"
     quantity = values.quantity(event, complement=complement, log=form["log"])
-    arguments = {"n": n, "k": k, "p": exact_text(tails.to_probability(p)), "source": "decimal"}
+    arguments = {"n": n, "k": k, "p": exact_text(tails.to_probability(p)), "input": "decimal"}
     model = f"B ~ Binomial({n}, {''.join(p.split())})"
     values.Answer("value", value, quantity, model, arguments, "k").show(as_json)

@@ -44,7 +44,7 @@ class Window(Result):
             "N": self.N,
             "bias": self.bias,
             "model": model_name(self.bias),
-            "source": self.source,
+            "input": self.source,
             "level": "certified",
         }
 

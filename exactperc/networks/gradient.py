@@ -110,7 +110,7 @@ class Gradient(Result):
             ],
             "undecided": dict(undecided),
             "model": self._model(),
-            "source": self.source,
+            "input": self.source,
             "digits": self.digits,
             "level": "enclosed",
         }

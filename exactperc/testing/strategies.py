@@ -19,7 +19,7 @@ from exactperc.networks.gradient import gradient
 try:
     from hypothesis import strategies as st
 except ModuleNotFoundError:
-    raise ImportError("the strategies need: pip install 'exactperc[hypothesis]'") from None
+    raise ImportError("the strategies need: pip install hypothesis") from None
 
 PATTERNS, DIMENSION = 16, 8  # where every subset of the rows is examined
 ROWS, COLUMNS = 200, 20  # elsewhere

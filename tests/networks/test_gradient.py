@@ -213,7 +213,7 @@ def test_the_command_reads_decimals_exactly_and_its_new_layers_are_a_network(run
     outcome = run("gradient", "-", "--step", "0.1", "--json", stdin=json.dumps(EXAMPLE).encode())
     decimal = json.loads(json.dumps(EXAMPLE), parse_float=str)
     assert outcome.json == ep.gradient(**decimal, step="0.1").to_json()
-    assert (outcome.status, outcome.json["source"]) == (0, "decimal")
+    assert (outcome.status, outcome.json["input"]) == (0, "decimal")
     assert outcome.json["loss"] != str(ep.gradient(**EXAMPLE).loss)
     again = ep.gradient(outcome.json["new_layers"], EXAMPLE["x"], 1)
     assert math.isclose(float(again.loss), float(outcome.json["new_loss"]))
