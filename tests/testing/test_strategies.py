@@ -151,4 +151,4 @@ def test_only_the_strategies_need_hypothesis():
     )
     outcome = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert outcome.stdout == "imported\n"
-    assert outcome.stderr.endswith("pip install 'exactperc[hypothesis]'\n")
+    assert outcome.stderr.endswith("pip install hypothesis\n")
