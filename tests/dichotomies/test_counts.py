@@ -156,6 +156,7 @@ def test_the_estimate_is_near_the_number_of_paths():
     [
         (ep.count_dichotomies, random(3).normal(size=(200, 60)), "engine"),
         (ep.count_dichotomies, random(3).integers(0, 9, (100_000, 12)), "engine"),
+        (ep.count_dichotomies, random(3).normal(size=(115, 100)), "engine"),
         (ep.count_dichotomies, cube(9), "engine"),
         (ep.count_dichotomies, cube(7), "lp"),
         (ep.dichotomies, cube(7), "engine"),

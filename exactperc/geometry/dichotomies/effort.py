@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from exactperc.errors import LimitError
 from exactperc.geometry.dichotomies.arrangement import PRIME, Rows, pivot_columns
 
-PROBES = 24
-# More dimensions than these are projected away, which can only lower the estimate.
-DIMENSIONS = 40
+# More dimensions than these are projected away, which can only lower the estimate. With few rows
+# to spare the size lies in the dimensions, so more are kept, and fewer probes are made.
+DIMENSIONS, PROBES = 40, 24
+DEEP_DIMENSIONS, DEEP_PROBES = 300, 6
 
 
 def require_feasible(
@@ -44,10 +45,12 @@ def estimate_paths(rows: Rows) -> tuple[float, int]:
     reduced, rank = nmod_mat(rows, PRIME).transpose().rref()
     basis = pivot_columns(reduced, rank)
     order = basis + sorted(set(range(len(rows))).difference(basis))
-    kept = range(min(rank, DIMENSIONS))
+    deep = len(rows) - rank < DIMENSIONS < rank
+    dimensions, probes = (DEEP_DIMENSIONS, DEEP_PROBES) if deep else (DIMENSIONS, PROBES)
+    kept = range(min(rank, dimensions))
     table = np.array([[int(reduced[c, j]) for c in kept] for j in order])
     table, random = table[table.any(axis=1)], np.random.default_rng(0)
-    return max(sum(_probe(table, random) for _ in range(PROBES)) / PROBES, 1), rank
+    return max(sum(_probe(table, random) for _ in range(probes)) / probes, 1), rank
 
 
 def _probe(table: NDArray[np.int64], random: np.random.Generator) -> float:

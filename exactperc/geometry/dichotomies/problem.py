@@ -64,7 +64,7 @@ class Problem:
 
     @property
     def count(self) -> int:
-        return self.census.regions
+        return 0 if self.zeros else self.census.regions
 
     def polynomial(self) -> tuple[int, ...]:
         """A path of length d adds (-1)^d (t - 1)^(rank - d), times t for each spare dimension."""
