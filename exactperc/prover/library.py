@@ -19,7 +19,8 @@ from exactperc.kernel.rejection import Rejected
 from exactperc.prover.failures import explain
 from exactperc.prover.search.tactics import following
 from exactperc.prover.steps import Stuck
-from exactperc.prover.syntax.proof_files import Claimed, Definition, Import, ProofFileParser
+from exactperc.prover.syntax.items import Claimed, Definition, Import
+from exactperc.prover.syntax.proof_files import ProofFileParser
 from exactperc.prover.syntax.tokens import Token
 from exactperc.prover.theory import Theory
 

@@ -7,7 +7,8 @@ from exactperc.kernel.logic.terms import Term, parts_of, statement
 from exactperc.prover.library import SHIPPED, Library
 from exactperc.prover.search.tactics import following
 from exactperc.prover.steps import Stuck
-from exactperc.prover.syntax.proof_files import Claimed, ProofFileParser
+from exactperc.prover.syntax.items import Claimed
+from exactperc.prover.syntax.proof_files import ProofFileParser
 from exactperc.prover.theory import Theory
 from tests.logic.instances import instance
 

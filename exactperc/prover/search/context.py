@@ -1,23 +1,20 @@
 """What is known at one point of a proof, and the search for a comparison from it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import Polynomial, normal
+from exactperc.kernel.logic.polynomials import Polynomial
 from exactperc.kernel.logic.rules import Theorem, gap
 from exactperc.kernel.logic.substitution import applied
-from exactperc.kernel.logic.terms import NEGATION, Term, parts_of, relation, statement
+from exactperc.kernel.logic.terms import NEGATION, Term, parts_of, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.inequalities import Effort
-from exactperc.prover.algebra.monomials import all_atoms, atoms, degree
-from exactperc.prover.search import congruence, expansions, sums
-from exactperc.prover.search.matching import guesses
+from exactperc.prover.algebra.monomials import atoms, degree
+from exactperc.prover.search import congruence
+from exactperc.prover.search.pool import Lemma, Pool
 from exactperc.prover.steps import Stuck
-
-Lemma = tuple[Theorem, dict[str, Term]]  # with the values of none, some or all of its variables
-_MOST_ATOMS = 3_000
 
 
 class Context:
@@ -110,19 +107,18 @@ class Context:
         side_condition: bool = False,
     ) -> Theorem | None:
         """Gather facts about the atoms at hand in ever wider rounds, until arithmetic suffices."""
-        if not gap(goal) and goal.head == "==":
+        is_equation = goal.head == "=="
+        if is_equation and not gap(goal):
             return rules.combine(goal)
         pool = Pool(self, goal, about_facts=not side_condition)
         attempts = []
         for _ in pool.rounds([*lemmas, *((law, {}) for law in self.laws)]):
-            attempts.append(Arithmetic([*self.comparisons, *pool.facts.values()], squares))
-            # Most equations follow by elimination, which is quick, so every round tries that first.
-            if (
-                proof := attempts[-1].eliminate(goal)
-                if goal.head == "=="
-                else attempts.pop().prove(goal)
-            ):
+            arithmetic = Arithmetic([*self.comparisons, *pool.facts.values()], squares)
+            if proof := (arithmetic.eliminate if is_equation else arithmetic.prove)(goal):
                 return proof
+            if is_equation:
+                attempts.append(arithmetic)
+        # Most equations follow by elimination, which is quick, so every round tried that first.
         for arithmetic in attempts:
             if proof := arithmetic.prove(goal):
                 return proof
@@ -148,84 +144,3 @@ def _is_renaming(universal: Term, variable: Term, body: Term) -> bool:
 
 
 Prover = Callable[[Context, Term], Theorem]
-
-
-class Pool:
-    """The atoms that a goal involves, and the facts gathered about them."""
-
-    def __init__(self, context: Context, goal: Term, *, about_facts: bool) -> None:
-        self.context = context
-        self.scope = context.variables | goal.free
-        self.facts: dict[Term, Theorem] = {}
-        self.atoms: dict[Term, None] = {}
-        for formula in [goal, *(fact.formula for fact in context.comparisons if about_facts)]:
-            self._notice(formula)
-
-    def _notice(self, formula: Term) -> None:
-        self.atoms |= dict.fromkeys(atom for atom in all_atoms(gap(formula)) if atom.args)
-
-    def add(self, facts: Iterable[Theorem | None]) -> None:
-        for fact in list(facts):
-            if fact and fact.formula not in self.facts:
-                self.facts[fact.formula] = fact
-                self._notice(fact.formula)
-
-    def rounds(self, lemmas: list[Lemma]) -> Iterator[None]:
-        """Stop after each round that found something new."""
-        tried = -1
-        for round_number in range(4):
-            if round_number != 2:
-                self._instantiate(lemmas)
-            self.expand(unfolding=round_number >= 2)
-            if round_number:
-                facts = [*self.context.comparisons, *self.facts.values()]
-                self.add(congruence.equal_atoms(list(self.atoms), Arithmetic(facts)))
-            if tried < len(self.facts):
-                tried = len(self.facts)
-                yield
-
-    def _instantiate(self, lemmas: list[Lemma]) -> None:
-        # What is spelled out comes first, so that its atoms are there for the rest to match.
-        for spelled_out in (True, False):
-            targets = list(self.atoms)
-            self.add(
-                self.context.apply(theorem, values)
-                for theorem, given in lemmas
-                if bool(given) == spelled_out
-                for values in guesses(theorem.formula, given, targets, self.scope)
-            )
-
-    def expand(self, *, unfolding: bool) -> None:
-        """Add what is always worth knowing of each atom, and of the atoms that this brings."""
-        context, done = self.context, 0
-        while done < len(self.atoms) <= _MOST_ATOMS:
-            known = list(self.atoms)
-            for atom in known[done:]:
-                self.add(congruence.substituted(atom, context.arithmetic))
-                self.add(expansions.facts_about(atom, context, unfolding=unfolding))
-                if atom.head == "sum":
-                    self.add(sums.facts_about(atom, context))
-                    self.add([self._under_the_sum(atom)])
-            done = len(known)
-            if done == len(self.atoms):
-                self.add(expansions.between_powers(known, context))
-                self.add(sums.between_neighbours(known, context))
-
-    def _under_the_sum(self, atom: Term) -> Theorem | None:
-        """Rewrite a summand that is itself a sum or a derivative."""
-        index, body, inside = sums.summand(atom, self.scope)
-        if not any(factor.head in ("sum", "diff") for factor in atoms(normal(body))):
-            return None
-        context = self.context.plus(*map(rules.assume, inside))
-        pool = Pool(context, relation(body, "==", 0), about_facts=False)
-        pool.expand(unfolding=False)
-        reduction = Arithmetic(pool.facts.values()).equations.reduce(normal(body))
-        if not reduction.zeros:
-            return None
-        change = body - reduction.remainder.as_term()
-        each = self.context.prove(
-            statement([index], inside, relation(change, "==", 0)),
-            lambda _, goal: rules.combine(goal, reduction.zeros),
-        )
-        f, (_, m, n) = steps.function_of(index, change), atom.args
-        return self.context.plus(each).use("sum_of_zeros", f=f, m=m, n=n)

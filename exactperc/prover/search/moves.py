@@ -9,7 +9,7 @@ from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import quotient
 from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.steps import Stuck
-from exactperc.prover.syntax.proof_files import Induction
+from exactperc.prover.syntax.items import Induction
 
 
 def cases(context: Context, goal: Term, condition: Term, prover: Prover) -> Theorem:

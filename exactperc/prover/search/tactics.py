@@ -10,7 +10,7 @@ from exactperc.prover.search import moves
 from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.search.unaided import unaided
 from exactperc.prover.steps import Stuck
-from exactperc.prover.syntax.proof_files import Proof
+from exactperc.prover.syntax.items import Proof
 
 
 def following(proof: Proof) -> Prover:

@@ -20,7 +20,7 @@ from exactperc.prover.algebra.monomials import atoms
 from exactperc.prover.search import moves
 from exactperc.prover.search.context import Context, Lemma
 from exactperc.prover.steps import Stuck
-from exactperc.prover.syntax.proof_files import Induction
+from exactperc.prover.syntax.items import Induction
 
 _DEEPEST, _MOST_SPLITS, _WIDEST_RANGE = 3, 5, 64
 
