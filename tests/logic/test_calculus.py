@@ -86,6 +86,15 @@ def test_what_cannot_be_differentiated(text):
 
 
 @pytest.mark.parametrize(
+    "function",
+    ["f[x]", "f[k, x]", "delta(x, 0)", "delta(0, x)", "E(abs(x*y), y)", "diff(f[1]^2, f[x])"],
+)
+def test_a_derivative_that_may_not_exist_is_never_called_defined(function):
+    with pytest.raises(Rejected):
+        conditions(term(f"diff({function}, x)"))
+
+
+@pytest.mark.parametrize(
     ("text", "needed"),
     [
         ("x/y > 0", ["y != 0"]),

@@ -163,6 +163,15 @@ def test_induction_cannot_keep_its_variable_in_a_hypothesis():
         rules.generalize(n, step)
 
 
+@pytest.mark.parametrize(
+    ("comparison", "true"), [("<", "1 < 2"), ("<=", "1 <= 2"), (">", "2 > 1"), (">=", "2 >= 1")]
+)
+def test_each_inequality_points_the_right_way(comparison, true):
+    assert rules.combine(formula(true), products=[Product(1)]).formula.head == comparison
+    with rejected():
+        rules.combine(formula(f"{true[-1]} {comparison} {true[0]}"), products=[Product(1)])
+
+
 def test_combinations_that_hold():
     a, b, e, d = fact("x > 0"), fact("1 <= y"), fact("x == y"), fact("y != 2")
     for goal, zeros, products, scale in [

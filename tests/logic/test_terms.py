@@ -193,11 +193,14 @@ def test_huge_powers_are_refused(text):
         normal(term(text))
 
 
-def test_deep_terms_are_refused():
-    deep = x
+@pytest.mark.parametrize(
+    ("grow", "times"), [(lambda t: t + y, effort.DEPTH), (lambda t: t * t, 20)]
+)
+def test_deep_and_large_terms_are_refused(grow, times):
+    grown = x
     with pytest.raises(effort.Exhausted):
-        for _ in range(effort.DEPTH):
-            deep = -deep
+        for _ in range(times):
+            grown = grow(grown)
 
 
 def test_work_stops_at_the_time_limit():
