@@ -17,5 +17,11 @@ def quoted(value: object) -> str:
     """A user's value as it appears in a message: short, on one line, with controls escaped."""
     if isinstance(value, int) and value.bit_length() > 200:
         return f"an integer of {value.bit_length():,} bits"
-    text = repr(value)
+    text = " ".join(map(str.strip, repr(value).splitlines()))
     return text if len(text) <= 70 else f"{text[:50]}...{text[-12:]}"
+
+
+def printable(name: object) -> str:
+    """A user's name for a file, a class or a column, safe to write to a terminal."""
+    text = str(name)
+    return text if text.isprintable() else repr(text)

@@ -15,7 +15,7 @@ VERDICT_STATUS = {"verified": 0, "refuted": 1, "undecided": 3}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 digits_option = click.option(
-    "--digits", metavar="D", help="Significant digits, rounded to nearest.  [default: 20]"
+    "--digits", metavar="D", default="20", show_default=True, help="Significant digits."
 )
 plot_option = click.option("--plot", metavar="OUT", help="Save a figure as .svg, .png or .pdf.")
 certificate_option = click.option(

@@ -8,7 +8,7 @@ from exactperc.cli.common import digits_option, json_option, show
 @click.option("--step", metavar="ETA", help="Also take one step of gradient descent of this size.")
 @digits_option
 @json_option
-def command(file: str, step: str | None, digits: str | None, as_json: bool) -> int:
+def command(file: str, step: str | None, digits: str, as_json: bool) -> int:
     """Loss and gradient of a network, correctly rounded.
 
     \b
@@ -24,7 +24,7 @@ def command(file: str, step: str | None, digits: str | None, as_json: bool) -> i
     from exactperc.networks.gradient import Gradient
     from exactperc.networks.network import read_network
 
-    count = to_digits(20 if digits is None else digits)
+    count = to_digits(digits)
     result = Gradient(read_network(file, step=step), count)
     show(result, as_json)
     return 3 if result.undecided else 0

@@ -1,10 +1,12 @@
 """The entry point: finds the subcommand, and turns errors into one line and an exit status."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -28,6 +30,15 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"exactperc.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:  # The reader has gone, as `head` does. Click would exit with 1.
+            _discard_output()
+            return 141
+        return status
+
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="exactperc")
@@ -40,9 +51,12 @@ def exactperc() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a subcommand. What it returns, if anything, is the exit status."""
+    if sys.stdout is None:
+        sys.exit(_fail("standard output is closed", 2))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may hold what the terminal cannot show.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = exactperc.main(arguments, "exactperc", standalone_mode=False)
-        sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         status = 2
@@ -56,11 +70,16 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         status = _fail(f"undecided: {error}", 3)
     except click.Abort:
         status = _fail("interrupted", 130)
-    except BrokenPipeError:
-        # The reader has gone, as `head` does. Without this, Python complains again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 141
+    except OSError as error:  # Above all, a full disk behind standard output.
+        _discard_output()
+        status = _fail(f"input or output failed: {error}", 2)
     sys.exit(status or 0)
+
+
+def _discard_output() -> None:
+    """Without this, Python tries again at exit, and complains."""
+    with suppress(io.UnsupportedOperation), open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
 
 
 def _fail(message: str, status: int) -> int:

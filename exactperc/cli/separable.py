@@ -31,7 +31,7 @@ def command(
     file: str,
     no_bias: bool,
     margin: bool,
-    digits: str | None,
+    digits: str,
     certificate: str | None,
     plot: str | None,
     as_json: bool,
@@ -47,7 +47,7 @@ def command(
     from exactperc.geometry.margin import Margin
     from exactperc.geometry.separation import separate_classes
 
-    length = to_digits(20 if digits is None else digits)
+    length = to_digits(digits)
     if plot is not None:
         from exactperc import plots
 

@@ -3,15 +3,21 @@
 A command takes `**options`, and hands them to `load_table`.
 """
 
+import os
 from collections.abc import Callable, Mapping
+from itertools import combinations
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from exactperc.errors import InputError, printable
 
 if TYPE_CHECKING:
     from exactperc.files.tables import Table
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+
+_OUTPUTS = ("out", "certificate", "plot")
 
 positive_option = click.option(
     "--positive", metavar="VALUE", help="The label that is +1.  [default: the later of two]"
@@ -40,9 +46,24 @@ def load_table(file: str, options: Mapping[str, Any], *, labelled: bool = True) 
     """Read FILE, and say what was left out. Unless `labelled`, only --label makes a label."""
     from exactperc.files.tables import read_table
 
+    _require_separate_files(file)
     default_label = -1 if labelled else None
     label = default_label if options["label"] is None else options["label"]
     table = read_table(file, **{**options, "label": label})
     for note in table.notes:
         click.echo(f"exactperc: note: {note}", err=True)
     return table
+
+
+def _require_separate_files(file: str) -> None:
+    """No output of the running command may replace its table, or another of its outputs."""
+    given = click.get_current_context().params
+    paths = {"the table": "/dev/stdin" if file == "-" else file}
+    paths |= {f"--{name}": given[name] for name in _OUTPUTS if given.get(name)}
+    for (first, one), (second, other) in combinations(paths.items(), 2):
+        try:
+            is_same = os.path.samefile(one, other)
+        except OSError:
+            is_same = os.path.realpath(one) == os.path.realpath(other)
+        if is_same:
+            raise InputError(f"{first} and {second} name the same file: {printable(other)}")

@@ -53,7 +53,7 @@ def command(
     """
     from exactperc.networks.training.api import DEFAULT_UPDATES, train
 
-    if plot:
+    if plot is not None:
         from exactperc import plots
 
         plots.check_plot_path(plot, animated=True)
@@ -74,7 +74,7 @@ def command(
     quick = min(X.shape) <= _BOUND_DIMENSION and X.values.size <= _BOUND_CELLS
     if quick if bound is None else bound:
         _ = result.bound
-    if plot:
+    if plot is not None:
         plots.save(plots.animate_training(X, y, result, teacher=result.teacher), plot)
     report = table.beside(result, kept=table.rows)
     if trace:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from exactperc.cli.common import digits_option, json_option, show
+from exactperc.cli.common import json_option, show
 from exactperc.errors import InputError, LimitError, quoted
 from exactperc.results import Result
 
@@ -25,7 +25,7 @@ def probability_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--exact", is_flag=True, help="Print the fraction in full."),
         click.option("--log", is_flag=True, help="Print the natural logarithm."),
         click.option("--complement", is_flag=True, help="One minus the probability."),
-        digits_option,
+        click.option("--digits", metavar="D", help="Significant digits.  [default: 20]"),
         csv_option,
         json_option,
     )

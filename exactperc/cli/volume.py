@@ -36,7 +36,6 @@ def command(
         plots.check_plot_path(plot)
     table = load_table(file, options)
     X, y = table
-    digits = 20 if digits is None else digits
     result = volume(X, y, kappa=kappa, digits=digits, samples=samples, seed=seed, positive=positive)
     if plot is not None:
         plots.save(plots.plot_volume(result), plot)

@@ -11,7 +11,7 @@ from exactperc.counting.chance import EXACT_TRIALS, Chance
 from exactperc.counting.sums import row_sum
 from exactperc.counting.tails import digits_wanted, evaluate, to_trials
 from exactperc.errors import LimitError
-from exactperc.exact.numbers import to_digits, to_integer
+from exactperc.exact.numbers import to_digits, to_flag, to_integer
 from exactperc.exact.precision import working_precision
 from exactperc.exact.real import Real
 from exactperc.exact.rounding import Enclosure, to_ball
@@ -79,7 +79,7 @@ def require_exact_count(P: int, N: int) -> None:
 
 def to_dimension(N: Any, bias: bool) -> int:
     """The number of weights: a bias is one more."""
-    return to_integer(N, "N", least=0) + (1 if bias else 0)
+    return to_integer(N, "N", least=0) + to_flag(bias, "bias")
 
 
 def model_name(bias: bool) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactperc import limits
-from exactperc.errors import InputError, quoted
+from exactperc.errors import InputError, printable, quoted
 from exactperc.exact.numbers import exact_text, to_fraction
 
 CLASSES = 1_000
@@ -61,16 +61,11 @@ def to_label(value: Any) -> Label:
     if isinstance(value, str) and _CODE.search(value):
         return value
     try:
-        return to_fraction(int(value) if isinstance(value, np.bool_) else value, "a label")
+        return to_fraction(value, "a label")
     except InputError:
         if isinstance(value, str):
             return value
         raise InputError(f"a label must be a number or text, not {quoted(value)}") from None
-
-
-def printable(name: str) -> str:
-    """A user's name for a class or a column, safe to write to a terminal."""
-    return name if name.isprintable() else repr(name)
 
 
 def _classes(y: Any, rows: int) -> tuple[dict[Label, str], NDArray[np.intp]]:

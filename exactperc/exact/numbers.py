@@ -28,9 +28,14 @@ def to_fraction(value: Any, name: str) -> Fraction:
         return _parse(str(value), name)
     if isinstance(value, Rational | fmpz | fmpq):
         return Fraction(int(value.numerator), int(value.denominator))
+    if _is_numpy_bool(value):
+        return Fraction(bool(value))
     try:
         return Fraction(*value.as_integer_ratio())
-    except (AttributeError, OverflowError, ValueError):
+    except AttributeError:
+        kinds = "an int, float, Fraction, Decimal or text"
+        raise InputError(f"{name} must be a finite number ({kinds}), not {quoted(value)}") from None
+    except (OverflowError, ValueError):
         raise InputError(f"{name} must be a finite number, not {quoted(value)}") from None
 
 
@@ -53,10 +58,26 @@ def to_digits(digits: Any) -> int:
     return to_integer(digits, "digits", least=1, most=limits.DIGITS)
 
 
+def to_flag(value: Any, name: str) -> bool:
+    """For a choice that changes the question, where the text "False" must not count as true."""
+    if not (isinstance(value, bool) or _is_numpy_bool(value)):
+        raise InputError(f"{name} must be True or False, not {quoted(value)}")
+    return bool(value)
+
+
+def to_fmpq(value: int | float | Fraction) -> fmpq:
+    return fmpq(*value.as_integer_ratio())
+
+
 def exact_text(value: int | Fraction | fmpz | fmpq) -> str:
     """`"15"` or `"3/4"`, in full: FLINT prints in near-linear time, and has no digit limit."""
     numerator = str(fmpz(value.numerator))
     return numerator if value.denominator == 1 else f"{numerator}/{fmpz(value.denominator)}"
+
+
+def _is_numpy_bool(value: Any) -> bool:
+    """Told without importing NumPy."""
+    return getattr(value, "shape", None) == () and getattr(value, "dtype", None) == "bool"
 
 
 def _parse(text: str, name: str) -> Fraction:

@@ -1,6 +1,8 @@
 """Reading a file's bytes, and JSON with its decimals kept exact."""
 
+import io
 import json
+import os
 import sys
 from collections import Counter
 from contextlib import nullcontext
@@ -9,24 +11,32 @@ from itertools import chain
 from typing import Any
 
 from exactperc import limits
-from exactperc.errors import InputError, LimitError, quoted
+from exactperc.errors import InputError, LimitError, printable, quoted
 from exactperc.files.output import AnyPath
 
 
 def read_bytes(path: AnyPath, limit: int) -> bytes:
     """The whole of a file, or of standard input for `-`, if it is no longer than `limit`."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"path must be the name of a file, not {quoted(path)}")
+    if path == "-" and sys.stdin is None:
+        raise InputError("cannot read standard input: it is closed")
+    data = io.BytesIO()
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
-            data = stream.read(limit + 1)
+            size = 0 if path == "-" else os.path.getsize(path)
+            # In pieces, since `read` reserves all that it is asked for, and a pipe has no size.
+            while max(size, data.tell()) <= limit and (piece := stream.read(2**20)):
+                data.write(piece)
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > limit:
-        raise LimitError(f"{path} is longer than the limit of {limit:,} bytes")
-    return data
+        raise InputError(f"cannot read {printable(path)}: {error.strerror}") from None
+    if max(size, data.tell()) > limit:
+        raise LimitError(f"{printable(path)} is longer than the limit of {limit:,} bytes")
+    return data.getvalue()
 
 
 def read_json(path: AnyPath) -> Any:
-    return parse_json(read_bytes(path, limits.JSON_BYTES), str(path))
+    return parse_json(read_bytes(path, limits.JSON_BYTES), printable(path))
 
 
 def parse_json(data: bytes | str, name: str) -> Any:

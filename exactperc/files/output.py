@@ -8,7 +8,7 @@ from pathlib import Path
 from secrets import token_hex
 from shutil import copymode
 
-from exactperc.errors import InputError
+from exactperc.errors import InputError, printable
 
 AnyPath = str | os.PathLike[str]
 
@@ -16,11 +16,13 @@ AnyPath = str | os.PathLike[str]
 @contextmanager
 def atomic_path(path: AnyPath) -> Iterator[Path]:
     """A scratch path, with the same suffix, that replaces `path` if the block ends well."""
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    scratch = target.with_name(f".{token_hex(8)}{target.suffix}")
+    target, failure = Path(os.path.realpath(path)), f"cannot write {printable(path)}"
     try:
+        if os.path.lexists(target) and not target.is_file():
+            raise InputError(f"{failure}: it is not a regular file")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise InputError(f"{failure}: it is read-only")
+        scratch = target.with_name(f".{token_hex(8)}{target.suffix}")
         scratch.touch(exist_ok=False)
         try:
             if target.exists():
@@ -30,7 +32,7 @@ def atomic_path(path: AnyPath) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+        raise InputError(f"{failure}: {error.strerror}") from None
 
 
 def write_text(path: AnyPath, text: str) -> None:

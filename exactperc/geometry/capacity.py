@@ -16,7 +16,7 @@ from exactperc.errors import InputError, quoted
 from exactperc.exact.numbers import exact_text, to_integer
 from exactperc.exact.points import Points, as_points
 from exactperc.exact.tasks import Progress, run_tasks
-from exactperc.geometry.confidence import LEVEL, confidence_interval
+from exactperc.geometry.confidence import LARGEST_SEED, LEVEL, confidence_interval
 from exactperc.geometry.separation.guesses import guess_separation
 from exactperc.geometry.separation.problem import DIMENSION, Problem
 from exactperc.geometry.separation.search import decide
@@ -66,7 +66,7 @@ class Capacity(Result):
             "N": self.N,
             "patterns": self.patterns,
             "trials": self.trials,
-            "seed": exact_text(self.seed),
+            "seed": self.seed,
             "curve": curve,
             "confidence": str(LEVEL),
             "model": model_name(False),
@@ -114,7 +114,7 @@ def capacity(
     if given is not None and given.shape[1] != N:
         raise InputError(f"N is {N}, but the patterns have {given.shape[1]} columns")
     trials = to_integer(trials, "trials", least=1, most=TRIALS)
-    seed = to_integer(seed, "seed", least=0, most=2**64 - 1)
+    seed = to_integer(seed, "seed", least=0, most=LARGEST_SEED)
     experiment = _Experiment(N, patterns if given is None else given, _sizes(sizes, N, given), seed)
 
     batches = [range(first, trials, 100) for first in range(min(trials, 100))]

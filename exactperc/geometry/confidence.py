@@ -1,6 +1,7 @@
-"""The confidence interval of a sampled fraction."""
+"""What seeded experiments share: the confidence interval of a sampled fraction."""
 
 LEVEL = 0.95
+LARGEST_SEED = 2**128
 
 
 def confidence_interval(successes: int, trials: int) -> tuple[float, float]:

@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from exactperc.errors import InputError, quoted
-from exactperc.exact.numbers import to_fraction
+from exactperc.errors import InputError, printable, quoted
+from exactperc.exact.numbers import to_fmpq, to_fraction
 from exactperc.exact.points import Points, as_points
 from exactperc.files.documents import read_json
 from exactperc.files.output import AnyPath
@@ -69,7 +68,7 @@ class Network:
 
 def read_network(path: AnyPath, *, step: Any = None) -> Network:
     document = read_json(path)
-    _check_keys(document, str(path), ("layers", "x", "label"), ("loss", "reduction"))
+    _check_keys(document, printable(path), ("layers", "x", "label"), ("loss", "reduction"))
     return to_network(**document, step=step)
 
 
@@ -77,7 +76,7 @@ def to_network(
     layers: Any, x: Any, label: Any, *, loss: Any = "cosh", reduction: Any = "sum", step: Any = None
 ) -> Network:
     loss, reduction = _choice(loss, "loss", LOSSES), _choice(reduction, "reduction", REDUCTIONS)
-    eta = None if step is None else _fmpq(to_fraction(step, "step"))
+    eta = None if step is None else to_fmpq(to_fraction(step, "step"))
     if isinstance(layers, str) or not isinstance(layers, Sequence) or not layers:
         raise InputError(f"layers must be a list of one or more layers, not {quoted(layers)}")
     require_within(len(layers), LAYERS, "the number of layers")
@@ -112,7 +111,8 @@ def to_array(value: Any, name: str) -> NDArray[Any]:
     """An array or a tensor as an array, and nested lists as an array of their own objects."""
     try:
         if hasattr(value, "__array__"):
-            return np.asanyarray(value.detach().cpu() if hasattr(value, "detach") else value)
+            plain: ArrayLike = value.detach().cpu() if hasattr(value, "detach") else value
+            return np.asanyarray(plain)
         return np.array(value, object)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
@@ -195,12 +195,8 @@ def _matrix(table: Points) -> Matrix:
     if all(scale == 1 for scale in table.scales):
         return list(table.values.tolist())
     whole = table.integral()
-    scales = list(map(_fmpq, whole.scales))
+    scales = list(map(to_fmpq, whole.scales))
     return [list(map(fmpq.__mul__, scales, row)) for row in whole.values.tolist()]
-
-
-def _fmpq(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
 
 
 def _choice(value: Any, name: str, choices: Collection[str]) -> str:

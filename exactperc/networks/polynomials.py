@@ -13,6 +13,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_mat
 
+from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.precision import working_precision
 from exactperc.exact.rounding import Enclosure, to_interval
 from exactperc.networks.backpropagation import Backpropagation, Place, logistic, softplus
@@ -180,4 +181,4 @@ def _key(value: Any) -> object:
 
 
 def _rational(matrix: Matrix) -> Matrix:
-    return [[fmpq(*v.as_integer_ratio()) if type(v) is float else v for v in row] for row in matrix]
+    return [[to_fmpq(v) if type(v) is float else v for v in row] for row in matrix]

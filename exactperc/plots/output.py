@@ -1,11 +1,12 @@
 """Figures as files and as text."""
 
+import os
 import re
 from pathlib import Path
 
 from matplotlib.axes import Axes
 
-from exactperc.errors import InputError, quoted
+from exactperc.errors import InputError, printable, quoted
 from exactperc.files.output import AnyPath, atomic_path, write_text
 from exactperc.plots import svg
 from exactperc.plots.animation import Animation
@@ -27,8 +28,8 @@ def check_plot_path(path: AnyPath, *, animated: bool = False) -> None:
     if Path(path).suffix.lower() not in suffixes:
         choices = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
         raise InputError(f"the figure's name must end in {choices}, not {quoted(str(path))}")
-    if not Path(path).parent.is_dir():
-        raise InputError(f"cannot write {path}: its folder does not exist")
+    if not os.path.isdir(Path(path).parent):
+        raise InputError(f"cannot write {printable(path)}: its folder does not exist")
 
 
 def save(figure: Axes | Animation, path: AnyPath) -> None:

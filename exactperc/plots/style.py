@@ -14,7 +14,7 @@ from matplotlib.transforms import offset_copy
 from numpy import array_split
 from numpy.typing import NDArray
 
-from exactperc.exact.labels import printable
+from exactperc.errors import printable
 from exactperc.exact.real import Real
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from exactperc.errors import InputError
+from exactperc.errors import InputError, quoted
 from exactperc.exact.numbers import exact_text
 
 
@@ -54,14 +54,14 @@ def _plain(value: Any) -> Any:
 def _load(name: str) -> Any:
     module, _, function = name.rpartition(":")
     if not module:
-        raise InputError(f"a Python function is named as MODULE:FUNCTION, not {name!r}")
+        raise InputError(f"a Python function is named as MODULE:FUNCTION, not {quoted(name)}")
     if module.endswith(".py"):
         sys.path.insert(0, str(Path(module).parent))
         module = Path(module).stem
     try:
         return resolve_name(f"{module}:{function}")
     except Exception as error:
-        raise InputError(f"cannot load {name!r}: {error!r}") from None
+        raise InputError(f"cannot load {quoted(name)}: {error!r}") from None
 
 
 def _serve(name: str) -> None:

@@ -10,8 +10,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
-from exactperc.errors import InputError, quoted
-from exactperc.exact.labels import printable
+from exactperc.errors import InputError, printable, quoted
 
 REPLY_BYTES = 2**20
 AFTERWARDS = "(after the last case)"

@@ -106,7 +106,7 @@ def _from_columns(columns: list[NDArray[Any]], name: str) -> Points:
 def _by_entry(column: NDArray[Any], name: str, j: int, width: int) -> Points:
     if column.dtype.kind in "mMV":
         raise InputError(f"{name}[:, {j}] must hold numbers, not {column.dtype}")
-    entries = [bool(entry) if type(entry) is np.bool_ else entry for entry in column.tolist()]
+    entries = column.tolist()
     exact = [to_fraction(entry, f"{name}[{i}, {j}]") for i, entry in enumerate(entries)]
     common, what = 1, f"the size in bits of {name}, with column {j} over one denominator,"
     for denominator in {entry.denominator for entry in exact}:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactperc.errors import InputError, quoted
-from exactperc.exact.numbers import to_integer
+from exactperc.errors import InputError, printable, quoted
+from exactperc.exact.numbers import to_flag, to_integer
 from exactperc.exact.points import Points, as_points
 from exactperc.files.documents import read_bytes
 from exactperc.files.output import AnyPath
@@ -52,6 +52,7 @@ def read_table(
     if decimal not in _MARKS:
         raise InputError(f"decimal must be point or comma, not {quoted(decimal)}")
     separator = _to_separator(separator)
+    header = None if header is None else to_flag(header, "header")
     skip = to_integer(skip or 0, "skip", least=0)
     data = read_bytes(path, FILE_BYTES)
     try:
@@ -84,7 +85,8 @@ def read_table(
         points = Points(values, tuple(scales))
         return _table(points, labels, body.choice, np.concatenate(body.kept), notes)
     except InputError as error:
-        raise type(error)(f"{'standard input' if path == '-' else path}: {error}") from None
+        name = "standard input" if path == "-" else printable(path)
+        raise type(error)(f"{name}: {error}") from None
 
 
 def _to_separator(given: str | None) -> str | None:

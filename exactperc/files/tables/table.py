@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactperc.exact.labels import printable
+from exactperc.errors import printable
 from exactperc.exact.points import Points
 from exactperc.results import Result
 

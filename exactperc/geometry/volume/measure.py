@@ -8,6 +8,7 @@ from exactperc.exact.labels import to_labelling
 from exactperc.exact.numbers import to_digits, to_fraction, to_integer
 from exactperc.exact.points import as_points
 from exactperc.exact.real import Real
+from exactperc.geometry.confidence import LARGEST_SEED
 from exactperc.geometry.margin import Margin
 from exactperc.geometry.separation import separate
 from exactperc.geometry.volume import sampling
@@ -40,7 +41,7 @@ def volume(
     margin, digits = to_fraction(kappa, "kappa"), to_digits(digits)
     if margin < 0:
         raise InputError(f"kappa must be at least 0, not {quoted(kappa)}")
-    seed = to_integer(seed, "seed", least=0, most=2**128)
+    seed = to_integer(seed, "seed", least=0, most=LARGEST_SEED)
     points = as_points(X)
     P, N = points.shape
     if not P or not N:

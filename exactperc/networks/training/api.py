@@ -1,6 +1,6 @@
 """`train`: from what users pass to a finished run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from fractions import Fraction
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from exactperc.errors import InputError, quoted
 from exactperc.exact.labels import to_labelling
-from exactperc.exact.numbers import to_fraction, to_integer
+from exactperc.exact.numbers import to_flag, to_fraction, to_integer
 from exactperc.exact.points import as_points
 from exactperc.networks.training.patterns import to_patterns
 from exactperc.networks.training.result import Task, Training
@@ -36,14 +36,13 @@ def train(
     `start` (zero by default) and `teacher` (a hyperplane to compare with) list the weights and then
     the bias. Labels that cannot be separated get one pass, unless `max_passes` asks for more.
     """
-    if not isinstance(bias, bool | np.bool_):
-        raise InputError(f"bias must be True or False, not {quoted(bias)}")
+    bias = to_flag(bias, "bias")
     points = as_points(X, copy=False)
     if not points.values.size:
         raise InputError("X must have at least one row and one column")
     labelling = to_labelling(y, len(points), positive=positive)
     start, teacher = (
-        _to_vector(vector, name, points.shape[1], bool(bias))
+        _to_vector(vector, name, points.shape[1], bias)
         for vector, name in ((start, "start"), (teacher, "teacher"))
     )
     if teacher and not any(teacher[: points.shape[1]]):
@@ -52,8 +51,8 @@ def train(
     if max_passes is not None:
         max_passes = to_integer(max_passes, "max_passes", least=1, most=MAX_PASSES)
 
-    patterns = to_patterns(points, labelling.signs, bool(bias), start or ())
-    task = Task(patterns, labelling, bool(bias), points.source, teacher)
+    patterns = to_patterns(points, labelling.signs, bias, start or ())
+    task = Task(patterns, labelling, bias, points.source, teacher)
     run = Run(patterns, max_updates)
     if max_passes is not None:
         run.finish(max_passes, progress)
@@ -73,7 +72,10 @@ def _to_vector(given: Any, name: str, dimension: int, bias: bool) -> list[Fracti
     if given is None:
         return None
     entries = given.split(",") if isinstance(given, str) else given
-    if not isinstance(entries, Iterable) or getattr(entries, "ndim", 1) != 1:
+    if hasattr(entries, "__array__"):  # A row or a column will do, as scikit-learn's coef_ is.
+        entries = np.atleast_1d(np.squeeze(np.asarray(entries)))
+    is_list = isinstance(entries, Iterable) and not isinstance(entries, Mapping | Set)
+    if not is_list or getattr(entries, "ndim", 1) != 1:
         raise InputError(f"{name} must be a list of numbers, not {quoted(given)}")
     vector = [to_fraction(entry, f"each entry of {name}") for entry in entries]
     if not dimension <= len(vector) <= dimension + bias:

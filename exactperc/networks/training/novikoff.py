@@ -7,8 +7,9 @@ from math import floor, lcm
 from operator import mul
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
+from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.real import Real
 from exactperc.networks.training.patterns import Patterns
 
@@ -52,7 +53,7 @@ def _degrees(sine_squared: Fraction, cosine: Fraction, bits: int) -> arb | Fract
     if (4 * share).denominator == 1:
         acute = (90, 60, 45, 30, 0)[int(4 * share)]
         return Fraction(acute if cosine >= 0 else 180 - acute)
-    rise, run = (arb(fmpq(*x.as_integer_ratio())) for x in (sine_squared, cosine))
+    rise, run = (arb(to_fmpq(x)) for x in (sine_squared, cosine))
     return arb.atan2(rise.sqrt(), run) * 180 / arb.pi()
 
 
