@@ -12,16 +12,9 @@ from typing import NamedTuple, cast
 
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
-from exactperc.kernel.linear import Rows, check_multipliers, check_weights
+from exactperc.kernel.linear import Rows
 
 FREE = -1
-
-
-class Feasibility(NamedTuple):
-    """Either weights that make every field positive, or positive multipliers by row number."""
-
-    weights: list[int] | None
-    multipliers: dict[int, int] | None
 
 
 class Nearest(NamedTuple):
@@ -29,21 +22,6 @@ class Nearest(NamedTuple):
 
     point: list[int]
     multipliers: dict[int, int]
-
-
-def solve_feasibility(rows: Rows, *, start: Iterable[int] = ()) -> Feasibility:
-    """Decide `row . weights > 0` for one or more integer rows; the kernel checks the answer.
-
-    `start` names rows that are likely to matter. At most n + 1 rows get multipliers.
-    """
-    balanced, shifts = balance_columns(rows)
-    point, multipliers = nearest_point(balanced, [0] * len(rows), start, roughly=True)
-    if any(point):
-        weights = primitive([entry << shift for entry, shift in zip(point, shifts, strict=True)])
-        check_weights(rows, weights)
-        return Feasibility(weights, None)
-    check_multipliers([rows[i] for i in multipliers], list(multipliers.values()))
-    return Feasibility(None, multipliers)
 
 
 def nearest_point(

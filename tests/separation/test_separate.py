@@ -11,7 +11,6 @@ from hypothesis import find, given, settings
 from sklearn import datasets
 
 import exactperc as ep
-from exactperc.geometry.feasibility import solve_feasibility
 from exactperc.geometry.separation import guesses, search, separate_classes
 from exactperc.geometry.separation.problem import DIMENSION, Problem
 from exactperc.kernel.certificates import check_certificate
@@ -105,6 +104,19 @@ def test_columns_of_any_scale(bias):
     assert (settle(X, taught, bias), settle(X, random, bias)) == ("complete", "overlap")
 
 
+@pytest.mark.parametrize("kind", ["complete", "quasi-complete", "overlap"])
+@pytest.mark.parametrize(("P", "N"), [(30, 2), (300, 30)])
+def test_rows_of_any_scale(kind, P, N):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(P, N)), random.choice([-1, 1], P)
+    if kind != "overlap":
+        X[:, 0] = y * (np.arange(P) < (P if kind == "complete" else 5))
+    X *= 10 ** random.uniform(-300, 300, (P, 1))
+    result = ep.separate(X, y, bias=False)
+    assert result.kind == kind
+    assert ep.check(result.certificate).ok and ep.check(result.kind_certificate).ok
+
+
 def test_a_margin_far_below_rounding_among_many_rows():
     random = np.random.default_rng(1)
     X, y = random.integers(-99, 99, (80, 8)).astype(object), random.choice([-1, 1], 80)
@@ -185,10 +197,9 @@ def test_the_exact_lp_finds_104_threshold_functions_of_the_cube():
     corners = list(itertools.product((0, 1), repeat=3))
     count = 0
     for signs in itertools.product((-1, 1), repeat=8):
-        rows = [[sign * entry for entry in (*x, 1)] for x, sign in zip(corners, signs, strict=True)]
-        weights, multipliers = solve_feasibility(rows)
-        assert (weights is None) != (multipliers is None)
-        count += weights is not None
+        result = ep.separate(corners, signs, bias=True, method="exact")
+        assert (result.weights is None) != (result.multipliers is None)
+        count += result.separable
     assert count == 104
 
 

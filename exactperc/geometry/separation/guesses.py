@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.points import Points
 from exactperc.geometry.separation.problem import Problem, sorted_sample
 
@@ -46,7 +47,7 @@ def guess_separation(problem: Problem, *, robust: bool = False) -> Guess:
     if not 0 < fields.min() <= fields.max() < np.inf:
         return Guess(support)
     normal = [
-        fmpq(*weight.as_integer_ratio()) / fmpq(*scale.as_integer_ratio()) / fmpq(2) ** exponent
+        to_fmpq(weight) / to_fmpq(scale) / fmpq(2) ** exponent
         for weight, scale, exponent in zip(
             weights.tolist(), problem.points.scales, exponents.tolist(), strict=False
         )

@@ -1,6 +1,8 @@
 """Labelled points, as the signed integer rows that the kernel checks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import gcd
 from typing import Any
 
 import numpy as np
@@ -8,10 +10,13 @@ from numpy.typing import NDArray
 
 from exactperc import limits
 from exactperc.errors import InputError, quoted
+from exactperc.exact.numbers import to_flag
 from exactperc.exact.points import Points
 
 # Exact work grows as the fourth power of this: the lesser of the numbers of rows and columns.
 DIMENSION = 2_000
+# Rows whose lengths differ by more bits than this are worth bringing to one length.
+_UNEVEN_BITS = 128
 
 Chosen = list[int] | NDArray[Any] | slice
 ALL = slice(None)
@@ -27,8 +32,7 @@ class Problem:
     method: str = "auto"
 
     def __post_init__(self) -> None:
-        if not isinstance(self.bias, bool | np.bool_):
-            raise InputError(f"bias must be True or False, not {quoted(self.bias)}")
+        to_flag(self.bias, "bias")
         if self.method not in ("auto", "exact"):
             raise InputError(f"method must be 'auto' or 'exact', not {quoted(self.method)}")
         if not len(self.points):
@@ -60,6 +64,25 @@ class Problem:
             values = values.astype(object)  # Its negative is no int64.
         return Points(values * self.signs[chosen, None], points.scales).integral()
 
+    def levelled(self) -> tuple["Problem", list[Fraction]] | None:
+        """If the rows' sizes are far apart: the problem with rows of one size, and their factors.
+
+        Without a bias, a positive factor on a row changes neither the weights nor the conflicts.
+        """
+        if self.bias:
+            return None
+        whole = self.points.integral()
+        rows = whole.integer_rows()
+        lengths = set(map(_length, rows)) - {0}
+        if not lengths or max(lengths) - min(lengths) <= _UNEVEN_BITS:
+            return None
+        divisors = [gcd(*row) or 1 for row in rows]
+        rows = [[entry // by for entry in row] for row, by in zip(rows, divisors, strict=True)]
+        longest = max(map(_length, rows))
+        powers = [1 << longest - _length(row) for row in rows]
+        points = replace(whole, values=np.array(rows, object) * np.array(powers, object)[:, None])
+        return replace(self, points=points), list(map(Fraction, powers, divisors))
+
     def groups(self) -> list[int]:
         """A free bias asks for the nearest points of two hulls, one for each class."""
         return (self.signs > 0).astype(int).tolist() if self.bias else [0] * len(self.signs)
@@ -68,3 +91,7 @@ class Problem:
 def sorted_sample(points: Points) -> NDArray[Any]:
     """A few dozen of each column's values, in order: enough to tell its usual place and size."""
     return np.sort(points.values[:: len(points) // 32 + 1], axis=0)
+
+
+def _length(row: list[int]) -> int:
+    return max(map(abs, row), default=0).bit_length()

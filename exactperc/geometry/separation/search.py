@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 from flint import fmpq
 
+from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.points import Points
 from exactperc.geometry.feasibility import (
     FREE,
@@ -57,6 +59,8 @@ def decide(problem: Problem) -> Verdict:
             verdict = conflict_among(problem, support)
         if verdict:
             return verdict
+    if levelled := problem.levelled():
+        return _carried_back(problem, decide(levelled[0]), levelled[1])
     return _decide_exactly(problem, support)
 
 
@@ -91,6 +95,14 @@ def weak_weights_or_balance(problem: Problem) -> tuple[list[int] | None, dict[in
     """
     signed = problem.signed()
     rows = signed.integer_rows()
+    if levelled := problem.levelled():
+        weak, shares = weak_weights_or_balance(levelled[0])
+        if weak:
+            linear.check_weak_weights(rows, linear.in_row_units(weak, signed.scales)[0])
+            return weak, {}
+        balance = [shares.get(i, 1) * to_fmpq(factor) for i, factor in enumerate(levelled[1])]
+        linear.check_overlap(rows, primitive(over_one_denominator(balance)[0]))
+        return None, dict(enumerate(balance))
     total = list(map(sum, zip(*rows, strict=True)))
     chosen = guesses.guess_balancing_rows(problem) if problem.is_guessed else []
     extras = zero_combination([*(rows[i] for i in chosen), total], [FREE] * len(chosen) + [0])
@@ -107,6 +119,18 @@ def weak_weights_or_balance(problem: Problem) -> tuple[list[int] | None, dict[in
     raised = {chosen[i]: unit + extra for i, extra in extras.items()}
     linear.check_overlap(rows, [raised.get(i, unit) for i in range(len(rows))])
     return None, {i: fmpq(multiplier, unit) for i, multiplier in raised.items()}
+
+
+def _carried_back(problem: Problem, verdict: Verdict, factors: list[Fraction]) -> Verdict:
+    """The verdict on the levelled rows, as one on the rows themselves."""
+    if verdict.weights:
+        _check_weights(problem, verdict.weights, np.arange(len(problem.signs)))
+    elif verdict.rows and verdict.multipliers:
+        pairs = zip(verdict.rows, verdict.multipliers, strict=True)
+        whole = primitive(over_one_denominator([to_fmpq(m * factors[i]) for i, m in pairs])[0])
+        rows = problem.signed(verdict.rows).integer_rows()
+        return _conflict(rows, dict(enumerate(whole)), verdict.rows)
+    return verdict
 
 
 def _weights_near(problem: Problem, normal: list[fmpq], fields: guesses.Floats) -> Verdict | None:
@@ -154,7 +178,7 @@ def _check_weights(problem: Problem, weights: list[int], chosen: guesses.Indices
 
 
 def _scales(points: Points) -> list[fmpq]:
-    return [fmpq(*scale.as_integer_ratio()) for scale in points.scales]
+    return list(map(to_fmpq, points.scales))
 
 
 def _true(point: list[int], shifts: list[int], signed: Points) -> list[fmpq]:
