@@ -133,6 +133,9 @@ def test_a_header_of_numbers(read, text):
         ("1.5x,2,1\n3,4,0\n5,6,1\n", "--header or --no-header"),
         ("about 1,two,no\n" + BODY, r"row 1 \(line 1\), column 1: 'about 1'"),
         ("x,y,kind\n1kg,2kg,rare\n" + BODY, "row 1 .*'1kg'"),
+        ("inf,rare\n7,b\n8,b\n", "row 1 .*'inf' is not a finite number"),
+        ("x,y\n1,y\n2,n\n", "line 1.*--header or --no-header"),
+        ("Survey 2020\n\nF 1995\nF 2009\nT 1991\n", "a title or a row of data.*--skip 1"),
         ("?,?,rare\n" + BODY, "row 1 .*missing"),
         ("1;2;no\n" + BODY, "line 1 has 1 cell, where the table has 3"),
         ("1,no\n" + BODY, "line 1 has 2 cells.*--skip"),
@@ -187,6 +190,20 @@ def test_nothing_is_passed_over_in_silence(read):
 def test_a_header_tells_spaces_from_commas(read):
     assert list(read("x kind\n1,5 a\n2,5 b\n").points) == [[1.5], [2.5]]
     assert list(read("x,kind\n1,5 stars\n2,4 stars\n").labels) == ["5 stars", "4 stars"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "y,x1,x2\ny,1,2\nn,3,4\nn,5,6\n",
+        "Survey 2020\n\ny\t1\nn\t3\nn\t5\n",
+        "y, 1\nn, 3\nn, 5\n",
+        "# made here\ny 1 2\nn 3 4\nn 5 6\n",
+    ],
+)
+def test_a_first_line_that_resembles_the_data(read, text):
+    X, y = read(text, label=1)
+    assert (X[:, 0], list(y)) == ([1, 3, 5], ["y", "n", "n"])
 
 
 def test_choosing_columns(read):

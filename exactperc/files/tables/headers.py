@@ -9,6 +9,7 @@ from exactperc.files.tables.spelling import folded, is_missing, is_number
 from exactperc.files.tables.text import SPACES, Row, ragged
 
 _STARTS_AS_NUMBER = re.compile(r"\W*[0-9]")
+_FAILED_NUMBER = re.compile(r"[+-]?(inf|infinity|∞)|#[A-Z/0]+[!?]", re.IGNORECASE)
 _LABEL_NAMES = {"label", "labels", "class", "target", "outcome", "category", "species", "group"}
 _SKIP = "; if it is a title, pass over it with --skip"
 
@@ -38,6 +39,11 @@ def find_header(
         if _may_omit_index(row, shape) and shape.below(row, 0) == counting and len(counting) > 3:
             return first + 1, row._replace(cells=["", *row.cells])
         raise ragged(row.line, rows[first].cells, shape.stride, _SKIP)
+    if header is None and separator == SPACES and _stands_alone(rows[first:], shape):
+        raise InputError(
+            f"line {row.line}, {quoted(' '.join(row.cells))}, could be a title or a row of data: "
+            f"say which with --skip {row.line} or --no-header"
+        )
     if _reads_as_names(row, shape) if header is None else header:
         return first + 1, row
     return first, None
@@ -47,7 +53,8 @@ def _could_be_names(row: Row, shape: Shape) -> bool:
     numbers, words = shape.tally(row)
     filled = sum(map(bool, row.cells))
     wide = filled >= min(2, sum(shape.numeric) + len(shape.words(row))) or row.cells[0] == ""
-    named = 2 * words >= sum(shape.numeric) and words > 0
+    failed = sum(map(bool, map(_FAILED_NUMBER.fullmatch, row.cells)))
+    named = 2 * words >= sum(shape.numeric) and words > failed
     return shape.fits(row) and not numbers and named and wide and not shape.has_known_class(row)
 
 
@@ -74,11 +81,19 @@ def _is_title(row: Row, following: list[Row], shape: Shape, separator: str) -> b
     set_apart = any(other.line > row.line + 1 for other in following)
     if separator == SPACES and set_apart and shape.tally(row)[1] > shape.tally(row)[0]:
         return True
-    if shape.fits(row) or any(map(is_number, cells[1:] if separator != SPACES else ())):
+    has_numbers = separator != SPACES and any(map(is_number, cells[1:]))
+    if has_numbers or shape.fits(_without_hash(row, separator)):
         return False
     if set_apart or cells[0][0] == "#":
         return True
     return not _may_omit_index(row, shape) and (separator == SPACES or 2 * len(cells) < shape.width)
+
+
+def _stands_alone(rows: list[Row], shape: Shape) -> bool:
+    """Whether the first row is set apart, with a word of its own: "Survey 2020" above "yes 7"."""
+    gaps = [below.line - row.line for row, below in pairwise(rows[:3])]
+    has_own_word = bool(shape.words(rows[0])) and not shape.has_known_class(rows[0])
+    return len(gaps) == 2 and gaps[0] > gaps[1] and (has_own_word or shape.tally(rows[0])[1] > 0)
 
 
 def _may_omit_index(row: Row, shape: Shape) -> bool:
@@ -96,10 +111,17 @@ def is_prose(text: str) -> bool:
 
 
 def _reads_as_names(row: Row, shape: Shape) -> bool:
-    """Whether a first row that holds numbers is a header: years, or 0, 1, 2 as pandas writes."""
-    if shape.has_known_class(row):
-        return False
+    """Whether a first row that is like data is a header: years, or 0, 1, 2 as pandas writes."""
     cells = row.cells[: shape.width]
+    if any(map(_FAILED_NUMBER.fullmatch, cells)):
+        return False
+    if shape.has_known_class(row):
+        # A column can share its name with a class, as y does above the labels y and n.
+        numbers_there, words_there = shape.tally(row)
+        if numbers_there or not words_there or re.search(r"\b[0-9]", " ".join(cells)):
+            return False
+        if words_there > 1:
+            return True
     numbers = [cell for cell in cells if is_number(cell)]
     words = [j for j, cell in enumerate(cells) if not is_number(cell) and not is_missing(cell)]
     counts = len(numbers) >= 2 and numbers == [str(i) for i in range(len(numbers))]

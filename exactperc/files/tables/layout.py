@@ -60,7 +60,7 @@ def find_layout(text: str, *, separator: str | None, header: bool | None, skip: 
     layout.stride = max(layout.stride, width)
     passed = [row for row in rows[:first] if names is None or row.line != names.line]
     layout.notes += _passed_over(passed, "above")
-    if names and header is None and any(map(is_number, cells)):
+    if names and header is None and (any(map(is_number, cells)) or shape.has_known_class(names)):
         layout.notes.append(f"read line {names.line} as the header (--no-header makes it data)")
     layout.notes += _passed_over(_cut_footer(layout), "below")
     return layout

@@ -21,6 +21,9 @@ def find_separator(top: Cursor) -> str:
     # A title may hold a year. If the rows begin with a number, it is easily told from them.
     is_typical = _BEGINS_WITH_NUMBER if head and _BEGINS_WITH_NUMBER(head[-1]) else _HAS_NUMBER
     lines = list(filter(is_typical, head))[-TYPICAL_ROWS:]
+    opening = [line.strip() for line in islice(copy(top).lines(), 2)]
+    if len(lines) > 2 and opening == [lines[0].strip(), ""]:
+        del lines[0]  # Set apart at the top, it may be a title.
     sample = "".join(lines[-3:] if sum(map(len, lines)) > 2**16 else lines)
     pairs = pairwise(islice(copy(top).lines(), HEAD_ROWS))
     wordy = "".join(line for line, below in pairs if is_typical(below) and not is_typical(line))
@@ -42,7 +45,8 @@ def find_separator(top: Cursor) -> str:
         return (present or [","])[0]
     scores = {separator: faults(separator) for separator in present}
     best = min(scores, key=scores.__getitem__)
-    if best == "," and scores[best] == scores.get(SPACES) == (False, 0, True, True):
+    is_tied = best == "," and scores[best] == scores.get(SPACES) == (False, 0, True, True)
+    if is_tied and re.search(r",\S", sample):  # A comma before a space is no part of a cell.
         raise InputError(
             f"{quoted(lines[-1].strip())} could be cut at commas or at spaces: "
             "say which with --separator comma or --separator space"
