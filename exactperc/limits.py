@@ -1,4 +1,4 @@
-"""The limits on input. docs/limits.md states each of them."""
+"""Limits that several parts share. docs/limits.md states these and all the others."""
 
 from exactperc.errors import LimitError
 

@@ -60,8 +60,6 @@ def command(
         raise InputError(
             "--stream writes only lines of signs: use --list with --json or --certificate"
         )
-    if out and certificate and Path(out).resolve() == Path(certificate).resolve():
-        raise InputError(f"--out and --certificate name the same file: {out}")
     table = load_table(file, options, labelled=False)
     with ExitStack() as stack:
         # A path that cannot be written is refused before the work, and not after it.

@@ -83,4 +83,4 @@ def test_a_refused_job_leaves_an_old_file_as_it_was(run, tmp_path):
 def test_without_dask_the_scheduler_option_gives_an_install_hint(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = run("dichotomies", "-", "--scheduler", "inproc://unused", stdin=SQUARE)
-    assert result.status == 2 and "exactperc[dask]" in result.err
+    assert result.status == 2 and "dask[distributed]" in result.err

@@ -187,7 +187,7 @@ def test_every_definition_behind_a_term_is_listed():
     assert definitions_in(Term("call", outer, n) + 1) == [COUNTING, outer]
 
 
-@pytest.mark.parametrize("text", ["2^(10^9)", "x^(10^9)", "(x^1000)^1000", "(2^100000)^100000"])
+@pytest.mark.parametrize("text", ["2^(10^9)", "x^(10^9)", "(x^1000)^1000", "(2^100000)^100000", "(1/3)^600000 + 1", "2^900000*2^900000"])
 def test_huge_powers_are_refused(text):
     with pytest.raises(effort.Exhausted):
         normal(term(text))

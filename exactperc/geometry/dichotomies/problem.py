@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from exactperc import limits
 from exactperc.counting.cover import cover_count
 from exactperc.errors import InputError, quoted
+from exactperc.exact.numbers import to_flag
 from exactperc.exact.points import as_points
 from exactperc.exact.tasks import Progress
 from exactperc.geometry.dichotomies.arrangement import Hyperplanes, Rows, circuit, independent_rows
@@ -41,10 +42,8 @@ class Problem:
     ) -> None:
         if method not in ("engine", "lp"):
             raise InputError(f"method must be 'engine' or 'lp', not {quoted(method)}")
-        if not isinstance(bias, bool | np.bool_):
-            raise InputError(f"bias must be True or False, not {quoted(bias)}")
         self.points = as_points(X)
-        self.vectors = self.points.with_bias() if bias else self.points
+        self.vectors = self.points.with_bias() if to_flag(bias, "bias") else self.points
         self.method, self.executor, self.progress = method, executor, progress
         self.size, self.width = self.vectors.shape
         self.zeros: list[int] = np.flatnonzero(~(self.vectors.values != 0).any(axis=1)).tolist()

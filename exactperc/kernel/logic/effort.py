@@ -22,6 +22,13 @@ def afford(amount: int, limit: int, what: str) -> None:
         raise Exhausted(f"{what} passes the limit of {limit:,}")
 
 
+def afford_number(numerator: int, denominator: int) -> None:
+    """One step of arithmetic cannot be interrupted, and on fractions its cost is quadratic."""
+    check_time()
+    if numerator.bit_length() + 2 * denominator.bit_length() > NUMBER_BITS:
+        raise Exhausted(f"a number passes the limit of {NUMBER_BITS:,} bits")
+
+
 def check_time() -> None:
     deadline = _DEADLINE.get()
     if deadline is not None and monotonic_ns() > deadline:

@@ -25,7 +25,8 @@ class Polynomial:
     def __init__(self, terms: Iterable[tuple[Monomial, Rational]] = ()) -> None:
         total: dict[Monomial, Rational] = {}
         for monomial, coefficient in terms:
-            total[monomial] = total.get(monomial, 0) + coefficient
+            value = total[monomial] = total.get(monomial, 0) + coefficient
+            effort.afford_number(*value.as_integer_ratio())
         # Asking for the denominator also keeps floats out.
         self.terms = MappingProxyType(
             {m: c.numerator if c.denominator == 1 else c for m, c in total.items() if c}
@@ -137,7 +138,6 @@ def _linear(term: Term) -> Polynomial:
 
 
 def _times(left: Monomial, right: Monomial) -> Monomial:
-    effort.check_time()
     effort.afford(len(left) + len(right), effort.DEGREE, "the degree of a product")
     return tuple(sorted(left + right, key=by_order))
 

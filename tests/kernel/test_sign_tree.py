@@ -16,7 +16,7 @@ from exactperc.kernel.certificates import check_certificate
 from exactperc.kernel.rejection import Rejected
 from tests.dichotomies.sets import cube, realises, vectors, z3_dichotomies
 
-SAVED = Path(__file__).with_name("saved") / "dichotomies-1.json"
+SAVED = Path(__file__).with_name("saved") / "dichotomies-v1.json"
 
 
 def document(points, count, tree):
