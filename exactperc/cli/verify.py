@@ -1,9 +1,10 @@
 import json
+from contextlib import nullcontext
 
 import click
 
 from exactperc.cli.common import VERDICT_STATUS, json_option
-from exactperc.files.output import write_text
+from exactperc.files.output import atomic_path
 
 
 @click.command("verify")
@@ -18,9 +19,11 @@ def command(
     """Check the theory's claims afresh, from proofs and instances."""
     from exactperc.claims.report import verify
 
-    report = verify(ids, all=everything)
-    if html is not None:
-        write_text(html, report.to_html())
+    # The page's place is taken first, so that a bad path fails before the work.
+    with nullcontext() if html is None else atomic_path(html) as page:
+        report = verify(ids, all=everything)
+        if page:
+            page.write_text(report.to_html(), encoding="utf-8", newline="\n")
     click.echo(json.dumps(report.to_json()) if as_json else report.to_text(brief=brief))
     statuses = {VERDICT_STATUS[finding.verdict] for finding in report.claims}
     return min(statuses - {0}, default=0)  # a refutation outranks an open claim

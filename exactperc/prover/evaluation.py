@@ -2,25 +2,29 @@
 
 import operator
 from collections.abc import Callable, Mapping
-from fractions import Fraction
-from functools import lru_cache, reduce
-from math import factorial, isqrt
+from contextlib import suppress
+from functools import lru_cache, partial, reduce
 from typing import Any
 
-from flint import arb, fmpz
+from flint import arb, fmpq, fmpz
 
 from exactperc.counting.cover import count_bits, cover_count
-from exactperc.exact.rounding import to_ball
+from exactperc.exact.precision import working_precision
 from exactperc.kernel.logic import effort
 from exactperc.kernel.logic.derivatives import derivative
 from exactperc.kernel.logic.substitution import applied
 from exactperc.kernel.logic.terms import NEGATION, Term, is_integer
 from exactperc.kernel.rejection import Rejected
 
-Value = Fraction | arb
+Value = Any  # an fmpq or an arb
 Values = Mapping[Term, Any]  # an array's value is a function of a tuple of integers
 
-_COMPARISONS = {
+BITS = 256
+_LARGEST = arb((1, 2**40))  # mantissa and exponent
+_OPERATORS = {
+    "+": operator.add,
+    "*": operator.mul,
+    "/": operator.truediv,
     "==": operator.eq,
     "!=": operator.ne,
     "<=": operator.le,
@@ -39,48 +43,51 @@ class Evaluator:
 
     def __init__(self, most_terms: int) -> None:
         self._terms_left = most_terms
+        self.exact = True  # no ball has been needed
 
     def truth(self, comparison: Term, values: Values) -> bool | None:
         """Whether the comparison holds; None if the balls do not settle it."""
         left, right = (self.value(side, values) for side in comparison.args)
-        difference = _apply(operator.sub, left, right)
         # Arb's comparisons are true only if they hold throughout the ball.
-        if _COMPARISONS[comparison.head](difference, 0):
+        if _OPERATORS[comparison.head](left - right, 0):
             return True
-        return False if _COMPARISONS[NEGATION[comparison.head]](difference, 0) else None
+        return False if _OPERATORS[NEGATION[comparison.head]](left - right, 0) else None
 
     def value(self, term: Term, values: Values) -> Value:
         effort.check_time()
+        value = self._value(term, values)
+        if isinstance(value, arb):
+            self.exact = False
+            # The cap keeps a tower of exponentials from filling the memory with its exponent.
+            _need(value.is_finite() and abs(value) < _LARGEST)
+        return value
+
+    def _value(self, term: Term, values: Values) -> Value:
         match term.head:
             case "number":
-                return Fraction(term.label)
+                return _fraction(term.label)
             case "integer" | "real":
-                return Fraction(values[term])
+                return _fraction(values[term])
             case "sum":
                 return self._sum(term, values)
             case "diff":
                 return self._slope(term, values)
         args = [self.value(arg, values) for arg in term.args if arg.kind == "n"]
         match term.head:
-            case "+" | "*":
-                return reduce(
-                    lambda a, b: _apply(operator.add if term.head == "+" else operator.mul, a, b),
-                    args,
-                )
+            case "+" | "*" | "/":
+                _need(term.head != "/" or args[1] != 0)
+                return reduce(partial(_apply, _OPERATORS[term.head]), args)
             case "-":
                 return -args[0]
-            case "/":
-                _need(args[1] != 0)
-                return _apply(operator.truediv, *args)
             case "^":
                 return _power(args[0], args[1], whole=is_integer(term.args[1]))
             case "entry":
-                return Fraction(values[term.args[0]](tuple(map(_integer, args))))
+                return _fraction(values[term.args[0]](tuple(map(_integer, args))))
             case "delta":
-                _need(all(isinstance(arg, Fraction) for arg in args))
-                return Fraction(args[0] == args[1])
+                _need(all(isinstance(arg, fmpq) for arg in args))
+                return fmpq(int(args[0] == args[1]))
             case "call":
-                return Fraction(_count(term.args[0].label, *map(_integer, args)))
+                return fmpq(_count(term.args[0].label, *map(_integer, args)))
         return _function(term.head, args[0])
 
     def _sum(self, term: Term, values: Values) -> Value:
@@ -88,10 +95,8 @@ class Evaluator:
         low, high = (_integer(self.value(bound, values)) for bound in term.args[1:])
         self._terms_left -= max(high - low + 1, 0)
         _need(self._terms_left >= 0)
-        total: Value = Fraction(0)
-        for k in range(low, high + 1):
-            total = _apply(operator.add, total, self.value(body, {**values, index: k}))
-        return total
+        summands = (self.value(body, {**values, index: k}) for k in range(low, high + 1))
+        return reduce(partial(_apply, operator.add), summands, fmpq(0))
 
     def _slope(self, term: Term, values: Values) -> Value:
         self.value(applied(term.args[0], term.args[1]), values)  # the function must be defined
@@ -99,6 +104,13 @@ class Evaluator:
             return self.value(_derivative(term), values)
         except Rejected:
             raise NoValue from None
+
+
+def truth(comparison: Term, values: Values, most_terms: int = 2_000) -> bool | None:
+    """Whether the comparison holds at these values; None if that cannot be told."""
+    with suppress(NoValue), working_precision(BITS):
+        return Evaluator(most_terms).truth(comparison, values)
+    return None
 
 
 @lru_cache(maxsize=64)
@@ -111,63 +123,54 @@ def _need(certain: bool) -> None:
         raise NoValue
 
 
+def _fraction(number: Any) -> fmpq:
+    return fmpq(number.numerator, number.denominator)
+
+
 def _integer(value: Value) -> int:
-    if not isinstance(value, Fraction) or value.denominator != 1:
-        raise NoValue
-    return value.numerator
+    _need(isinstance(value, fmpq) and value.denominator == 1)
+    return int(value.numerator)
 
 
-def _bits(value: Fraction) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
-
-
-def _apply(operation: Callable[[Any, Any], Value], a: Value, b: Value) -> Value:
-    if isinstance(a, Fraction) and isinstance(b, Fraction):
-        _need(_bits(a) + _bits(b) <= effort.NUMBER_BITS)
-        return operation(a, b)
-    return _finite(operation(to_ball(a), to_ball(b)))
-
-
-def _finite(ball: Any) -> arb:
-    # The cap keeps a tower of exponentials from filling the memory with its exponent.
-    _need(ball.is_finite() and abs(ball) < arb(2) ** 2**40)
-    return arb(ball)
+def _apply(operation: Callable[[Value, Value], Value], a: Value, b: Value) -> Value:
+    """A fraction that would grow too long gives way to a ball."""
+    if isinstance(a, fmpq) and isinstance(b, fmpq):
+        a = a if a.height_bits() + b.height_bits() <= effort.NUMBER_BITS else arb(a)
+    return operation(a, b)
 
 
 def _power(base: Value, exponent: Value, *, whole: bool) -> Value:
-    _need(exponent >= 0 or base != 0 if whole else base > 0)
-    if isinstance(exponent, Fraction) and exponent.denominator == 1:
-        _need(_bits(exponent) <= 64)
-        if isinstance(base, Fraction):
-            _need((_bits(base) - 1) * abs(exponent) <= effort.NUMBER_BITS)
-            return base**exponent.numerator
-        return _finite(base**exponent.numerator)
-    return _finite(to_ball(base) ** to_ball(exponent))
+    _need((exponent >= 0 or base != 0) if whole else base > 0)
+    if not isinstance(exponent, fmpq) or exponent.denominator != 1:
+        return arb(base) ** arb(exponent)
+    _need(exponent.height_bits() < 63)
+    times = int(exponent.numerator)
+    short = isinstance(base, fmpq) and (base.height_bits() - 1) * abs(times) <= effort.NUMBER_BITS
+    return (base if short else arb(base)) ** times
 
 
-def _count(name: str, n: int, k: int = 0) -> int:
+def _count(name: str, n: int, k: int = 0) -> int | fmpz:
     """The three defined functions that a typed statement can name."""
     _need(0 <= n < 2**60)
     if name == "factorial":
         _need(n * n.bit_length() <= effort.NUMBER_BITS)
-        return factorial(n)
+        return fmpz.fac_ui(n)  # type: ignore[arg-type]
     if name == "C":
         _need(count_bits(n, max(k, 0)) <= effort.NUMBER_BITS)
         return cover_count(n, max(k, 0))
     _need(min(n, min(k, n - k) * n.bit_length()) <= effort.NUMBER_BITS)
-    return int(fmpz.bin_uiui(n, k)) if 0 <= k <= n else 0
+    return fmpz.bin_uiui(n, k) if 0 <= k <= n else 0
 
 
 def _function(name: str, x: Value) -> Value:
     if name == "abs":
-        return abs(x) if isinstance(x, Fraction) else arb(abs(x))
+        return abs(x)
     if name == "sign":
         _need(x != 0)
-        return Fraction(1 if x > 0 else -1)
+        return fmpq(1 if x > 0 else -1)
     _need(x > 0 if name == "log" else x >= 0 if name == "sqrt" else True)
-    if name == "sqrt" and isinstance(x, Fraction):
-        root = Fraction(isqrt(x.numerator), isqrt(x.denominator))
+    if name == "sqrt" and isinstance(x, fmpq):
+        root = fmpq(x.numerator.isqrt(), x.denominator.isqrt())
         if root**2 == x:
             return root
-    ball = to_ball(x)
-    return _finite(1 / (1 + (-ball).exp()) if name == "sigmoid" else getattr(ball, name)())
+    return 1 / (1 + arb(-x).exp()) if name == "sigmoid" else getattr(arb(x), name)()

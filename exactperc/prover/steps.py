@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial
 from exactperc.kernel.logic.rules import Product, Theorem
-from exactperc.kernel.logic.substitution import fresh, opened, substitute
-from exactperc.kernel.logic.terms import FALSE, Term, negation, relation
+from exactperc.kernel.logic.substitution import applied, fresh, substitute
+from exactperc.kernel.logic.terms import FALSE, VARIABLES, Term, negation, relation, subterms
 
 
 class Stuck(Exception):
@@ -43,9 +43,14 @@ def introduce(
             return rules.discharge(premise, descend(rest, taken, [*facts, rules.assume(premise)]))
         if goal.head != "all":
             return prove(facts, goal)
-        variable, body = opened(goal.args[0], taken)
+        original = variable = goal.args[0].args[0]
+        if fresh(original, taken) is not original:
+            # A name that an inner binder has would rename that one too, and so change the goal.
+            names = (part for part in subterms(goal) if part.head in VARIABLES)
+            variable = fresh(original, taken.union(names))
+        body = applied(goal.args[0], variable)
         general = rules.generalize(variable, descend(body, taken | {variable}, facts))
-        return renamed(general, goal.args[0].args[0])
+        return renamed(general, original)
 
     return descend(formula, formula.free.union(avoid), [])
 

@@ -49,6 +49,7 @@ def _flipped_sign(term):
     if term.head == "+":
         yield Term("+", *term.args[:-1], -term.args[-1])
     elif term.kind == "f" and term.args[0].kind == "n":
+        yield Term(term.head, term.args[0], -term.args[1])
         yield Term(term.head, -term.args[0], term.args[1])
 
 

@@ -17,7 +17,7 @@ from tests.logic.notation import formula
 from tests.logic.semantics import holds
 from tests.prover.shipped import LIBRARY
 
-PROVABLE = Path(__file__).with_name("provable.txt").read_text().splitlines()[1:]
+PROVABLE = Path(__file__).with_name("provable.txt").read_text("utf-8").splitlines()[1:]
 
 
 def parsed(text, *givens):
@@ -45,6 +45,12 @@ def test_it_proves_with_no_hints(line):
         ("tanh(h) == tanh(h) + 1e-50", [], {"h": "0"}),
         ("0 < sigmoid(h) < 1/2", [], {"h": "0"}),
         ("C(4,2) == 9", [], {}),
+        ("log(2*cosh(h)) < abs(h) + log(2)", [], {"h": "0"}),
+        ("n^2 != 1522756", [], {"n": "-1234"}),
+        ("log(n) < 50", ["n >= 1"], {"n": str(10**30)}),
+        ("exp(x) < 1", ["0.31 < x < 0.32"], {"x": "63/200"}),
+        ("P*N < 0", ["P == 37N + 1000", "N >= 20"], {"P": "1740", "N": "20"}),
+        ("w[1]^2 >= w[1]", [], {"w[1]": "1/2"}),
         ("0.1 + 0.2 != 0.3", [], {}),
     ],
 )
@@ -64,6 +70,8 @@ def test_sorts_decide_the_verdict_and_are_printed():
     assert ep.claim("diff(n*h, h) + exp(t) > n").statement.startswith(
         "for all integer n, real h, t:"
     )
+    assert ep.claim("exp(Sum(t, (k, 1, n))) > 0").statement.startswith("for all integer n, real t:")
+    assert "exp(1)" in ep.claim("log(e) == 1").detail
 
 
 @pytest.mark.parametrize(
@@ -93,8 +101,8 @@ def test_a_statement_that_is_undefined_everywhere_is_not_verified(text):
 
 def test_passing_instances_verify_nothing():
     # False at n = 1000003 alone.
-    assert ep.claim("(n - 997*1003 - 12)^2 > 0", seconds=2).verdict != "verified"
-    decision = ep.claim("a^3 + b^3 != c^3", given="a > 0, b > 0, c > 0", seconds=2)
+    assert ep.claim("abs(n - 997*1003 - 12) > 0", seconds=1).verdict != "verified"
+    decision = ep.claim("a^3 + b^3 != c^3", given="a > 0, b > 0, c > 0", seconds=1)
     assert (decision.verdict, decision.level) == ("undecided", None)
     assert "a from 1 to" in decision.detail
 
@@ -115,6 +123,7 @@ def test_enormous_statements_end_and_are_not_refuted_by_accident(text):
 
 def test_a_statement_without_variables_can_be_worked_out():
     assert ep.claim("exp(1) < 3").level == "enclosed"
+    assert ep.claim("2^(2^(1/2)) < 2.67").level == "enclosed"
     assert ep.claim("C(2000,700) < 2^2000", seconds=2).verdict == "verified"
 
 
@@ -133,6 +142,11 @@ def test_conditions_may_come_in_any_order():
         (["2^2N == 1"], "part of the exponent"),
         (["e^x > 0"], "exp(x)"),
         (["pi > 3"], "pi cannot"),
+        (["x⁴ >= 0"], "found '⁴'"),
+        (["1/2 == ½"], "found '½'"),
+        (["n == 0 or n > 0"], "single equations"),
+        (["1e1000 > 0"], "limit"),
+        (["n" * 101 + " > 0"], "limit"),
         (["C(1) == 1"], "takes 2"),
         (["C(n/2, 1) == 1"], "needs an integer"),
         (["Sum(k, k) == 1"], "Sum(term, (k, low, high))"),

@@ -95,11 +95,11 @@ def test_false_or_undefined_statements_are_rejected(check, text):
             "already has",
         ),
         (
-            "import binomials integer n define factorial(0) = 0 and factorial(n + 1) = 0",
+            "import theirs integer n define F(0) = 0 and F(n + 1) = 0",
             "already has",
         ),
         (
-            "integer n define factorial(0) = 0 and factorial(n + 1) = 0 import binomials",
+            "integer n define F(0) = 0 and F(n + 1) = 0 import theirs",
             "another definition",
         ),
         ("integer n define exp(0) = 0 and exp(n + 1) = 0", "already has"),
@@ -119,7 +119,8 @@ def test_false_or_undefined_statements_are_rejected(check, text):
     ],
     ids=lambda value: str(value)[:40],
 )
-def test_bad_files_get_one_line(check, text, message):
+def test_bad_files_get_one_line(check, tmp_path, text, message):
+    (tmp_path / "theirs.proof").write_text("integer n define F(0) = 1 and F(n + 1) = 1")
     result = check(text if isinstance(text, bytes) else text + "\n")
     assert (result.status, result.err.count("\n")) == (2, 1), result.out
     assert message in result.err or isinstance(text, bytes)

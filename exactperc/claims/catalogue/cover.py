@@ -156,7 +156,7 @@ CLAIMS = [
         "The fraction C(P,N)/2^P of labellings that are separable is Pr[B <= N-1], for B ~ "
         "Binomial(P-1, 1/2).",
         (r"\frac{C(P,N)}{2^P} = \Pr[B \leq N-1], \quad B \sim \mathrm{Bin}(P-1, 1/2)",),
-        ("P >= 1.",),
+        (GENERIC,),
         ("cover.probability_is_a_tail",),
     ),
     Claim(

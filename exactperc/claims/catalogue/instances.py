@@ -7,9 +7,11 @@ from typing import Any
 
 from flint import fmpz_mat
 
+from exactperc.claims.model import Caveat
 from exactperc.geometry.dichotomies import dichotomies
 
 Rows = Sequence[Sequence[Any]]
+ON_INSTANCES = Caveat("The statement is general, but it is checked on instances, not proved.")
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, 1, 1, -1]
 REPEATED_DIRECTION = [[1, 0], [2, 0], [0, 1]]
 

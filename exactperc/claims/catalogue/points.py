@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, product
 
 from exactperc.claims.catalogue.instances import (
+    ON_INSTANCES,
     REPEATED_DIRECTION,
     Rows,
     generic_points,
@@ -98,7 +99,10 @@ CLAIMS = [
         (r"\mathrm{dichotomies} \leq C(P,N)",),
         ("No bias; no pattern is zero.",),
         checks=(Check("certified", _structure_lowers_the_count),),
-        caveats=(Caveat('"Collinear" must mean linearly dependent.', _collinear_is_not_dependent),),
+        caveats=(
+            Caveat('"Collinear" must mean linearly dependent.', _collinear_is_not_dependent),
+            ON_INSTANCES,
+        ),
     ),
     Claim(
         "strict-convention",
@@ -109,6 +113,6 @@ CLAIMS = [
         ),
         ("The patterns are in general position, and w != 0.",),
         checks=(Check("certified", _strict_equals_weak),),
-        caveats=(Caveat("It holds only in general position.", _weak_counts_more),),
+        caveats=(Caveat("It holds only in general position.", _weak_counts_more), ON_INSTANCES),
     ),
 ]

@@ -48,7 +48,7 @@ CLAIMS = [
         (
             r"\left|\frac{C(P,N)}{2^P} - \Theta(2-\alpha)\right| \leq "
             r"\frac{\alpha}{N(\alpha-2)^2} \quad (\alpha \neq 2)",
-            r"(2N+1)\left(1 - 2\,\frac{C(2N+d,N)}{2^{2N+d}}\right)^2 \leq d^2",
+            r"(2N+1)\left(1 - 2\,\frac{C(2N+d,N)}{2^{2N+d}}\right)^2 \leq d^2 \quad (d \geq 0)",
         ),
         ("Labels are independent and equally likely; patterns are in general position.",),
         (

@@ -3,7 +3,7 @@
 import random
 from typing import TYPE_CHECKING, Any
 
-from exactperc.claims.catalogue.instances import XOR
+from exactperc.claims.catalogue.instances import ON_INSTANCES, XOR
 from exactperc.claims.model import Caveat, Check, Claim, expect
 from exactperc.geometry.separation import separate
 from exactperc.prover.library import Library
@@ -151,6 +151,6 @@ CLAIMS = [
         (r"y^\mu\,(w\cdot x^\mu + b) > 0 \quad \mathrm{for\ all}\ \mu",),
         ("The data are separable, and training runs until a whole pass makes no update.",),
         checks=(Check("certified", _trained_lines_separate),),
-        caveats=(Caveat("It need not lie near the true line.", _line_can_be_far_off),),
+        caveats=(Caveat("It need not lie near the true line.", _line_can_be_far_off), ON_INSTANCES),
     ),
 ]

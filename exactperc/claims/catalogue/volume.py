@@ -97,7 +97,10 @@ CLAIMS = [
         ("geometry.larger_margin_is_stricter",),
         (Check("certified", _volumes_sum_to_one), Check("enclosed", _volume_falls_with_margin)),
         (
-            Caveat("Theta(0) = 1, which matters only for a zero pattern.", _step_at_zero_matters),
+            Caveat(
+                "Theta(0) = 1. At kappa = 0 that matters only for a zero pattern.",
+                _step_at_zero_matters,
+            ),
             Caveat(
                 "The kernel has no integrals: it proves that the integrand never rises. The "
                 "rest is checked on instances."

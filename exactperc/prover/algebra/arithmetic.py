@@ -1,7 +1,6 @@
 """Proves a comparison from other comparisons, with every function left uninterpreted."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from functools import cached_property, partial
 from math import prod
 
@@ -12,7 +11,7 @@ from exactperc.kernel.logic.terms import FALSE, Term, negation, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.equations import Equations, division, substitution
 from exactperc.prover.algebra.inequalities import Effort, Inequalities
-from exactperc.prover.algebra.monomials import atoms, factors
+from exactperc.prover.algebra.monomials import atoms, factors, ratio
 from exactperc.prover.steps import about
 
 _SIDES = ((">", UNIT), ("<", UNIT * -1))
@@ -100,9 +99,9 @@ class Arithmetic:
         wanted = self.equations.reduce(gap(goal))
         for fact in self._nonzero:
             known = self.equations.reduce(gap(fact.formula))
-            if (ratio := _ratio(known.remainder, wanted.remainder)) is not None:
+            if (times := ratio(known.remainder, wanted.remainder)) is not None:
                 zero = wanted.of(rules.assume(negation(goal)))
-                equal = rules.combine(negation(fact.formula), [(UNIT * ratio, zero), *known.zeros])
+                equal = rules.combine(negation(fact.formula), [(UNIT * times, zero), *known.zeros])
                 return steps.by_contradiction(goal, _clash(fact, equal))
         return None
 
@@ -129,13 +128,13 @@ class Arithmetic:
                 signs.append(sign)
         value = Product(1, signs, root).value()
         if goal.head == "!=":
-            weight = _ratio(reduction.remainder * reduction.remainder, value) or 1
+            weight = ratio(reduction.remainder * reduction.remainder, value) or 1
             zero = reduction.of(rules.assume(negation(goal)))
             contradiction = rules.combine(
                 FALSE, [(reduction.remainder * -1, zero)], [Product(weight, signs)]
             )
             return steps.by_contradiction(goal, contradiction)
-        weight = _ratio(reduction.remainder, value) or 0
+        weight = ratio(reduction.remainder, value) or 0
         return (
             rules.combine(goal, reduction.zeros, [Product(weight, signs, root)], reduction.scale)
             if weight > 0
@@ -168,11 +167,3 @@ class Arithmetic:
 
 def _clash(unequal: Theorem, equal: Theorem) -> Theorem:
     return rules.combine(FALSE, [(gap(equal.formula) * -1, equal)], [Product(1, [unequal])])
-
-
-def _ratio(top: Polynomial, bottom: Polynomial) -> Fraction | None:
-    """c, if top = c * bottom and bottom is not zero."""
-    for monomial, coefficient in bottom.terms.items():
-        ratio = Fraction(top.terms.get(monomial, 0)) / coefficient
-        return None if top - bottom * ratio else ratio
-    return None

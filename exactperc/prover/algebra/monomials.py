@@ -58,6 +58,14 @@ def lone_coefficient(polynomial: Polynomial, atom: Term) -> Rational | None:
     return divisible_part(polynomial, (atom,)).constant() or None
 
 
+def ratio(top: Polynomial, bottom: Polynomial) -> Fraction | None:
+    """c, if top = c * bottom and bottom is not zero."""
+    for monomial, coefficient in bottom.terms.items():
+        c = Fraction(top.terms.get(monomial, 0)) / coefficient
+        return None if top - bottom * c else c
+    return None
+
+
 def square_root(monomial: Monomial) -> tuple[Monomial, Monomial]:
     """(r, s) with monomial = r^2 s and no atom twice in s."""
     counts = Counter(monomial)

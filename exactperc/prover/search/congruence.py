@@ -9,7 +9,7 @@ from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Term, is_integer, lift, relation
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.inequalities import Effort
-from exactperc.prover.algebra.monomials import degree
+from exactperc.prover.algebra.monomials import degree, factors
 from exactperc.prover.steps import about, function_of, instance
 
 
@@ -27,6 +27,13 @@ def pinned_equations(facts: list[Theorem]) -> Iterator[Theorem]:
         slack = rules.gap(fact.formula) - normal(lift(int(rules.is_strict(fact.formula))))
         if fact.formula.head != "!=" and arithmetic.prove(about(slack, "<="), Effort.LINEAR):
             yield from filter(None, [arithmetic.prove(about(slack, "=="), Effort.LINEAR)])
+
+
+def roots(fact: Theorem) -> list[Term]:
+    """Equations of which one must hold, as s^2 == 1 leaves s - 1 == 0 and s + 1 == 0."""
+    found = factors(rules.gap(fact.formula)) if fact.formula.head == "==" else []
+    linear = all(degree(factor) == 1 for factor, _ in found)
+    return [about(factor, "==") for factor, _ in found if linear]
 
 
 def substituted(atom: Term, arithmetic: Arithmetic) -> Iterator[Theorem]:

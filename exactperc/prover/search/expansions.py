@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from math import gcd, isqrt, lcm
+from math import gcd, isqrt, lcm, prod
 from typing import TYPE_CHECKING
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import Monomial, Polynomial, normal
+from exactperc.kernel.logic.polynomials import UNIT, Monomial, Polynomial, canonical, normal
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import ONE, ZERO, Rational, Term, is_integer, lift, relation
 from exactperc.kernel.rejection import Rejected
+from exactperc.prover.algebra.monomials import factors, ratio
+from exactperc.prover.steps import about
 
 if TYPE_CHECKING:
     from exactperc.prover.search.context import Context
@@ -45,6 +47,8 @@ def facts_about(atom: Term, context: "Context", *, unfolding: bool) -> Iterator[
             )
         case "exp" if args[0] is ZERO:
             yield use("exp_zero")
+        case "log" if unfolding:
+            yield from _logarithm(args[0], context)
         case "^" if is_integer(args[1]):
             yield from _integer_power(args[0], args[1], context)
         case "^":
@@ -58,10 +62,25 @@ def facts_about(atom: Term, context: "Context", *, unfolding: bool) -> Iterator[
             yield from _call(atom, context, unfolding)
 
 
+def _logarithm(x: Term, context: "Context") -> Iterator[Theorem | None]:
+    if x.head in ("exp", "/"):
+        yield context.use("log_exp" if x.head == "exp" else "log_of_reciprocal", x=x.args[-1])
+    elif "log_of_product" in context.theorems and (found := factors(normal(x))):
+        first, *others = (factor for factor, power in found for _ in range(power))
+        first *= 1 if context.establish(about(first, ">")) else -1
+        rest = prod(others, start=UNIT)
+        rest *= ratio(normal(x), first * rest) or 1
+        if others:
+            yield context.use("log_of_product", x=first.as_term(), y=rest.as_term())
+
+
 def _integer_power(base: Term, n: Term, context: "Context") -> Iterator[Theorem | None]:
     yield context.use("power_positive", x=base, n=n) or context.use("power_nonzero", x=base, n=n)
     if base is ONE:
         yield context.use("power_of_one", n=n)
+    elif base.head == "number" and base.label == -1:
+        yield context.use("alternating_sign", n=n)
+        yield context.use("even_power", n=canonical(n / 2))
     elif base.head == "number" and base.label > 0:
         # Reduce to prime bases: 4^n is 2^n 2^n, and (1/2)^n 2^n is 1^n.
         top, bottom = base.label.as_integer_ratio()
@@ -130,14 +149,16 @@ def between_powers(atoms: list[Term], context: "Context") -> Iterator[Theorem | 
 def _parts(
     exponent: Polynomial, units: dict[Monomial, Rational]
 ) -> tuple[Polynomial, Polynomial] | None:
+    """a and b such that, of x^a, x^b and x^(a + b), two are simpler than the exponent's power."""
     terms = list(exponent.terms.items())
+    if len(terms) == 1:
+        ((monomial, c),) = terms
+        if steps := int(c / units[monomial] / 2):
+            half = Polynomial([(monomial, steps * units[monomial])])
+            return half, exponent - half
     if negative := Polynomial((m, -c) for m, c in terms if c < 0):
         return exponent, negative
-    if len(terms) != 1:
-        return (Polynomial(terms[:1]), Polynomial(terms[1:])) if terms else None
-    ((monomial, c),) = terms
-    half = Polynomial([(monomial, c // units[monomial] // 2 * units[monomial])])
-    return (half, exponent - half) if half else None
+    return (Polynomial(terms[:1]), Polynomial(terms[1:])) if terms[1:] else None
 
 
 def _common_measure(a: Rational, b: Rational) -> Fraction:

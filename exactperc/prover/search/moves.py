@@ -16,6 +16,19 @@ def cases(context: Context, goal: Term, condition: Term, prover: Prover) -> Theo
     return steps.split(condition, lambda case: prover(context.plus(case), goal))
 
 
+def one_of(context: Context, goal: Term, options: list[Term], prover: Prover) -> Theorem:
+    """Prove the goal under each option. The last must follow once the others are ruled out."""
+    first, *others = options
+    if not others:
+        return prover(context.plus(context.close(first)), goal)
+
+    def branch(case: Theorem) -> Theorem:
+        known = context.plus(case)
+        return prover(known, goal) if case.formula is first else one_of(known, goal, others, prover)
+
+    return steps.split(first, branch)
+
+
 def induction(context: Context, goal: Term, move: Induction, base: Prover, step: Prover) -> Theorem:
     n, moving = move.variable, {move.variable, *move.varying}
     start = move.start or least_value(context, n)

@@ -10,8 +10,8 @@ from flint import fmpq_poly
 
 from exactperc.kernel.logic.polynomials import normal, of_atoms, total
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.substitution import opened
-from exactperc.kernel.logic.terms import Term, relation
+from exactperc.kernel.logic.substitution import opened, substitute
+from exactperc.kernel.logic.terms import Term, lift, relation, subterms
 from exactperc.prover.algebra.monomials import atoms, degree, divisible_part
 from exactperc.prover.steps import function_of
 
@@ -49,8 +49,20 @@ def facts_about(atom: Term, context: "Context") -> Iterator[Theorem | None]:
         if delta.head == "delta" and delta.args[0] is index and index not in delta.args[1].free:
             f = function_of(index, divisible_part(normal(body), (delta,)).as_term())
             yield context.use("sifting", f=f, m=low, n=high, p=delta.args[1])
+    if offset := _offset(index, body):
+        f = function_of(index, substitute(body, {index: index - offset}))
+        yield context.use("sum_shift", f=f, m=low, n=high, p=offset)
     if normal(high - low).constant() in range(_LONGEST_WRITTEN_OUT):
         yield _use("sum_last", atom, context)
+
+
+def _offset(index: Term, body: Term) -> Term | None:
+    """c, if the summand's functions take the index as index + c only, with c not 0."""
+    functions = [part for part in subterms(body) if part.head in ("call", "entry")]
+    args = [arg for function in functions for arg in function.args[1:] if index in arg.free]
+    offsets = {normal(arg - index).constant() for arg in args}
+    offset = offsets.pop() if len(offsets) == 1 else None
+    return lift(offset) if offset else None
 
 
 def _antidifference(k: Term, power: int) -> Term:

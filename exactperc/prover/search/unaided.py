@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from exactperc.kernel.logic.polynomials import by_order
+from exactperc.kernel.logic.polynomials import by_order, normal, of_atoms
 from exactperc.kernel.logic.rules import Theorem, gap
 from exactperc.kernel.logic.terms import (
     FUNCTIONS,
@@ -16,16 +16,22 @@ from exactperc.kernel.logic.terms import (
     relation,
     subterms,
 )
-from exactperc.prover.algebra.monomials import atoms
-from exactperc.prover.search import moves
-from exactperc.prover.search.context import Context, Lemma
-from exactperc.prover.steps import Stuck
+from exactperc.prover.algebra.monomials import atoms, divisible_part
+from exactperc.prover.search import congruence, moves
+from exactperc.prover.search.context import Context
+from exactperc.prover.search.pool import Lemma
+from exactperc.prover.steps import Stuck, about
 from exactperc.prover.syntax.items import Induction
 
 _DEEPEST, _MOST_SPLITS, _WIDEST_RANGE = 3, 5, 64
 
 
 def unaided(context: Context, goal: Term, hints: Sequence[Lemma] = ()) -> Theorem:
+    context = context.plus(*_without_denominators(context))
+    for fact in context.comparisons:
+        if (roots := congruence.roots(fact)) and not any(map(context.establish, roots)):
+            with suppress(Stuck):
+                return moves.one_of(context, goal, roots, partial(unaided, hints=hints))
     relevant: list[Lemma] = [(theorem, {}) for theorem in _relevant(context, goal)]
     if proof := context.search(goal, hints):
         return proof
@@ -36,6 +42,18 @@ def unaided(context: Context, goal: Term, hints: Sequence[Lemma] = ()) -> Theore
         with suppress(Stuck):
             return _attempt(context, goal, [hints, [*hints, *relevant]], depth, may_induct=True)
     raise Stuck(goal, context.facts)
+
+
+def _without_denominators(context: Context) -> Iterator[Theorem]:
+    """P/N <= 1 is of more use as N - P >= 0."""
+    for fact in context.comparisons:
+        polynomial = gap(fact.formula)
+        for reciprocal in (atom for atom in atoms(polynomial) if atom.head == "/"):
+            top = divisible_part(polynomial, (reciprocal,))
+            cleared = top + (polynomial - top * of_atoms(reciprocal)) * normal(reciprocal.args[1])
+            wanted = about(cleared, fact.formula.head.replace("<", ">"))
+            if all(not atom.args for atom in atoms(cleared)) and (proof := context.search(wanted)):
+                yield proof
 
 
 def _attempt(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import log10
 from typing import TypeVar
 
 from exactperc import limits
@@ -16,8 +17,12 @@ from exactperc.kernel.rejection import Rejected
 from exactperc.prover.syntax.tokens import Token, Tokens
 
 T = TypeVar("T")
+NUMBER_DIGITS = 1_000  # written out; printing a longer number is slow, and 10^5000 stays short
+_SYNONYMS = {"Abs": "abs", "ln": "log"}
 BUILT_IN = {**dict.fromkeys(FUNCTIONS, 1), "delta": 2}
-RESERVED = frozenset({*BUILT_IN, "Sum", "E", "diff", "Abs"})
+RESERVED = frozenset({*BUILT_IN, *_SYNONYMS, "Sum", "E", "diff"})
+# A typed statement has no expectation, so there E is free; but it must not take pi for a variable.
+_NO_VARIABLES = RESERVED - {"E"} | {"pi", "\N{GREEK SMALL LETTER PI}", "oo", "inf"}
 
 
 @dataclass
@@ -47,8 +52,7 @@ class ExpressionParser:
     @contextmanager
     def nested(self) -> Iterator[None]:
         self._nesting += 1
-        if self._nesting > limits.NESTING:
-            limits.require_within(self._nesting, limits.NESTING, f"{self.tokens.place()}: nesting")
+        self.tokens.require_within(self._nesting, limits.NESTING, "nesting")
         yield
         self._nesting -= 1
 
@@ -103,23 +107,25 @@ class ExpressionParser:
                 base = Term("call", self.scope.definitions["factorial"], base)
             if not self.tokens.accept("^"):
                 return base
-            if base.label == "e" and self.scope.undeclared:
-                self.tokens.fail("write exp(x) for e^x")
             power = base ** self._signed()
+            if base.label in ("e", "E") and power.args[1].free and self.scope.undeclared:
+                self.tokens.fail(f"write exp(x) for {base.label}^x")
             self._refuse_juxtaposition("exponent")
             return power
 
     def _primary(self) -> Term:
         token = self.tokens.peek()
         if token.kind == "number":
-            return lift(
-                to_fraction(self.tokens.take().text, f"the number at {self.tokens.place(token)}")
-            )
+            number = to_fraction(token.text, f"the number at {self.tokens.place()}")
+            digits = int(log10(max(number.as_integer_ratio()))) + 1
+            self.tokens.require_within(digits, NUMBER_DIGITS, "the number of digits")
+            self.tokens.take()
+            return lift(number)
         if self.tokens.accept("("):
             return self._closed(self.expression())
         if token.kind != "name":
             self.tokens.expected("a number, a name or '('")
-        self.tokens.take()
+        self.tokens.name()
         if self.tokens.accept("("):
             return self._closed(self._call(token))
         if self.tokens.accept("["):
@@ -135,7 +141,7 @@ class ExpressionParser:
 
     def variable(self, token: Token, *sorts: str) -> Term:
         name, scope = token.text, self.scope
-        if name in RESERVED or (name in ("pi", "oo") and scope.undeclared):
+        if name in (_NO_VARIABLES if scope.undeclared else RESERVED):
             self.tokens.fail(f"{name} cannot stand here as a number or a variable", token)
         if name not in scope.variables:
             if scope.undeclared is None:
@@ -148,7 +154,7 @@ class ExpressionParser:
         return scope.variables[name]
 
     def _call(self, token: Token) -> Term:
-        name = "abs" if token.text == "Abs" else token.text
+        name = _SYNONYMS.get(token.text, token.text)
         if name == "Sum":
             return self._sum()
         if name == "diff":

@@ -11,6 +11,7 @@ from exactperc.prover.syntax.items import Claimed, Definition, Hint, Import, Ind
 from exactperc.prover.syntax.tokens import Token, Tokens
 
 FORMAT = "1"
+EXPRESSION_SIZE = 20_000  # numbers, names and operations, with abbreviations written out
 KEYWORDS = frozenset(
     {*VARIABLES, "format", "import", "define", "let", "theorem", "axiom", "given", "show"}
     | {"have", "by", "base", "step", "for", "in", "if", "and", "on", "from", "varying", "using"}
@@ -132,6 +133,12 @@ class ProofFileParser(ExpressionParser):
         first, *others = self._formulas()
         return self.tokens.fail("prove one comparison at a time") if others else first
 
+    def expression(self) -> Term:
+        """Abbreviations can make a short text stand for more than could be printed."""
+        term = super().expression()
+        self.tokens.require_within(term.size, EXPRESSION_SIZE, "the size of an expression")
+        return term
+
     def _formulas(self) -> list[Term]:
         if self.tokens.peek().text not in ("for", "if"):
             return self.comparisons()
@@ -161,10 +168,7 @@ class ProofFileParser(ExpressionParser):
         haves = []
         while self.tokens.accept("have"):
             haves.append((self.formula(), self._by()))
-            if len(haves) > limits.PROOF_STEPS:
-                limits.require_within(
-                    len(haves), limits.PROOF_STEPS, f"{self.tokens.place()}: the number of steps"
-                )
+            self.tokens.require_within(len(haves), limits.PROOF_STEPS, "the number of steps")
         proof = self._by()
         proof.haves = haves
         if proof.induction and self.tokens.accept("base"):
@@ -199,9 +203,7 @@ class ProofFileParser(ExpressionParser):
             case "cases":
                 self.tokens.expect("on")
                 proof.cases += self.comparisons()
-                limits.require_within(
-                    len(proof.cases), limits.NESTING, f"{self.tokens.place()}: the number of splits"
-                )
+                self.tokens.require_within(len(proof.cases), limits.NESTING, "the number of splits")
             case "termwise":
                 self.tokens.expect("in")
                 proof.termwise = self._number_variable()

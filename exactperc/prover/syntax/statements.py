@@ -7,7 +7,7 @@ from exactperc import limits
 from exactperc.errors import InputError, LimitError, quoted
 from exactperc.kernel.logic.domain import conditions
 from exactperc.kernel.logic.effort import Exhausted
-from exactperc.kernel.logic.terms import Term, statement, subterms
+from exactperc.kernel.logic.terms import Term, relation, statement, subterms
 from exactperc.prover.syntax.expressions import ExpressionParser, Scope
 from exactperc.prover.syntax.tokens import Tokens
 
@@ -37,7 +37,7 @@ def parse_statement(
     def parse(sort: Callable[[str], str], *, checking: bool) -> tuple[Scope, list[list[Term]]]:
         scope = Scope(definitions=definitions, undeclared=sort)
         return scope, [
-            _comparisons(Tokens(typed, source, frozenset(["and"])), scope, checking)
+            _comparisons(Tokens(typed, source, frozenset(["and", "or"])), scope, checking)
             for source, typed in sources.items()
         ]
 
@@ -49,10 +49,7 @@ def parse_statement(
             raise InputError(
                 f"{quoted(name)} is declared real, but the statement has no such variable"
             )
-    real = {
-        *reals,
-        *(v.label for group in draft for formula in group for v in _real_by_position(formula)),
-    }
+    real = {*reals, *_real_by_position([formula for group in draft for formula in group])}
     scope, (conclusions, *groups) = parse(
         lambda name: "real" if name in real else "integer", checking=True
     )
@@ -72,7 +69,10 @@ def parse_statement(
 def _comparisons(tokens: Tokens, scope: Scope, checking: bool) -> list[Term]:
     parser = ExpressionParser(tokens, scope)
     with parser.placing_errors():
-        found = [c for chain in parser.listed(parser.comparisons, "and", ",") for c in chain]
+        chains = parser.listed(parser.comparisons, "and", ",")
+        found = [comparison for chain in chains for comparison in chain]
+        if tokens.accept("or"):
+            found = [_either([found, *parser.listed(parser.comparisons, "or")], tokens)]
         if tokens.peek().kind != "end":
             tokens.expected("an operator or the end")
         for comparison in found if checking else []:
@@ -80,11 +80,23 @@ def _comparisons(tokens: Tokens, scope: Scope, checking: bool) -> list[Term]:
     return found
 
 
-def _real_by_position(formula: Term) -> set[Term]:
-    found: set[Term] = set()
-    for part in subterms(formula):
+def _either(alternatives: list[list[Term]], tokens: Tokens) -> Term:
+    """`s == 1 or s == -1` says that (s - 1)*(s + 1) == 0."""
+    if any([c.head for c in alternative] != ["=="] for alternative in alternatives):
+        tokens.fail("`or` joins single equations only; try each other case by itself")
+    return relation(Term("*", *(c.args[0] - c.args[1] for (c,) in alternatives)), "==", 0)
+
+
+def _real_by_position(formulas: list[Term]) -> set[str]:
+    """In log(Sum(w[i]*h, (i, 1, N))), h is real, but N counts and so stays an integer."""
+    moving: set[Term] = set()
+    inside: set[Term] = set()
+    counting: set[Term] = set()
+    for part in (part for formula in formulas for part in subterms(formula)):
         if part.head in _REAL_FUNCTIONS:
-            found |= {variable for variable in part.free if variable.head == "real"}
+            inside |= part.free
         elif part.head == "diff":
-            found.add(part.args[1])
-    return found
+            moving.add(part.args[1])
+        elif part.head in ("sum", "call", "entry"):
+            counting.update(*(arg.free for arg in part.args[1:]))
+    return {variable.label for variable in moving | (inside - counting) if variable.head == "real"}

@@ -3,12 +3,17 @@
 import re
 from typing import NamedTuple, NoReturn
 
+from exactperc import limits
 from exactperc.errors import InputError, quoted
 
+NAME_LENGTH = 100
+
+# Python counts superscripts and fractions as letters, which would make a name of x⁴ or of ½.
+_NO_LETTERS = r"\W²³¹¼-¾\u02b0-\u02ff\u1d2c-\u1d61\u1d9b-\u1dbf\u2070-\u207f\u2150-\u215f"
 _TOKEN = re.compile(
-    r"""(?P<blank>\s+|\#[^\n]*)
+    rf"""(?P<blank>\s+|\#[^\n]*)
       | (?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-      | (?P<name>[^\W\d_²³](?:[^\W²³]|')*)
+      | (?P<name>[^{_NO_LETTERS}\d_](?:[^{_NO_LETTERS}]|')*)
       | (?P<symbol>\*\*|[<>=!]=|->|\.\.|.)""",
     re.VERBOSE,
 )
@@ -63,7 +68,14 @@ class Tokens:
             self.expected(f"'{text}'")
 
     def name(self) -> Token:
-        return self.take() if self.peek().kind == "name" else self.expected("a name")
+        if self.peek().kind != "name":
+            self.expected("a name")
+        self.require_within(len(self.peek().text), NAME_LENGTH, "the length of a name")
+        return self.take()
+
+    def require_within(self, amount: int, limit: int, what: str) -> None:
+        if amount > limit:
+            limits.require_within(amount, limit, f"{self.place()}: {what}")
 
     def expected(self, what: str) -> NoReturn:
         found = "the end" if self.peek().kind == "end" else quoted(self.peek().text)
