@@ -14,6 +14,7 @@ from exactperc.prover.algebra.inequalities import Effort, Inequalities
 from exactperc.prover.algebra.monomials import atoms, factors, ratio
 from exactperc.prover.steps import about
 
+_MOST_TERMS_BOTH_WAYS = 8
 _SIDES = ((">", UNIT), ("<", UNIT * -1))
 
 
@@ -72,6 +73,9 @@ class Arithmetic:
 
     def _from_both_sides(self, goal: Term, most: Effort) -> Theorem | None:
         left, right = goal.args
+        # Products are costly, and hardly ever close an equation of which much is left.
+        if len(self.equations.reduce(gap(goal)).remainder.terms) > _MOST_TERMS_BOTH_WAYS:
+            most = min(most, Effort.LINEAR)
         below = self.prove(relation(left, "<=", right), most)
         above = below and self.prove(relation(right, "<=", left), most)
         return below and above and steps.from_both_sides(goal, below, above)
