@@ -8,7 +8,6 @@ from functools import partial
 from time import perf_counter
 
 from flint import arb
-from gmpy2 import mpz
 
 from benchmarks.harness import OwnClock, command
 from exactperc import binomial_tail, capacity_window, cover_count
@@ -97,7 +96,7 @@ def counts(bench):
         bench.compare(
             f"count, P = {P}, N = P/3" + (f", {calls} calls" if calls > 1 else ""),
             partial(repeated, cover_count, P, calls),
-            {"GMP loop": partial(repeated, running_term, P, calls)},
+            {"GMP loop": partial(gmp_loops, P, calls)},
             target=("count at P = 10^6", 10) if P == 10**6 else ("smaller counts", 1),
         )
     bench.compare("count, P = 10^7, N = P/3", partial(cover_count, 10**7, 10**7 // 3))
@@ -108,8 +107,14 @@ def repeated(count, P, calls):
         count(P, P // 3)
 
 
-def running_term(P, N):
-    term = total = mpz(1)
+def gmp_loops(P, calls):
+    from gmpy2 import mpz
+
+    repeated(partial(running_term, mpz(1)), P, calls)
+
+
+def running_term(one, P, N):
+    term = total = one
     for i in range(1, N):
         term = term * (P - i) // i
         total += term

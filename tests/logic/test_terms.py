@@ -61,6 +61,13 @@ def close(a, b):
         lambda: bind(Term("integer", label="x"), x),
         lambda: Term("all", bind(x, y, TRUE)),
         lambda: Term("all", bind(x, x)),
+        lambda: Term("all", bind(TRUE)),
+        lambda: Term("sum", bind(f, x), k, n),
+        lambda: Term("sum", bind(x), k, n),
+        lambda: Term("mean", bind(x, y, x)),
+        lambda: Term("mean", bind(x)),
+        lambda: Term("definition", bind(k, ONE), bind(f, n, ONE), label="F"),
+        lambda: Term("definition", bind(x, ONE), bind(f, n, k, ONE), label="F"),
         lambda: Term("sum", bind(x, x), k, n),
         lambda: Term("sum", bind(k, m, k), k, n),
         lambda: Term("mean", bind(k, k)),
@@ -187,7 +194,17 @@ def test_every_definition_behind_a_term_is_listed():
     assert definitions_in(Term("call", outer, n) + 1) == [COUNTING, outer]
 
 
-@pytest.mark.parametrize("text", ["2^(10^9)", "x^(10^9)", "(x^1000)^1000", "(2^100000)^100000", "(1/3)^600000 + 1", "2^900000*2^900000"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2^(10^9)",
+        "x^(10^9)",
+        "(x^1000)^1000",
+        "(2^100000)^100000",
+        "(1/3)^600000 + 1",
+        "2^900000*2^900000",
+    ],
+)
 def test_huge_powers_are_refused(text):
     with pytest.raises(effort.Exhausted):
         normal(term(text))
