@@ -88,7 +88,8 @@ def _measure(job: Job, timeout: float) -> Timing:
     worker.start()
     sender.close()
     watched, peak, start = psutil.Process(worker.pid), 0, time.perf_counter()
-    while not receiver.poll(0.01):
+    # Ever less often, since watching takes time from a job that uses every core.
+    while not receiver.poll(min(0.01 + (time.perf_counter() - start) / 30, 0.25)):
         with suppress(psutil.Error):
             # A command's memory is its own; a call's includes the process that made it.
             processes = watched.children(recursive=True) or [watched]

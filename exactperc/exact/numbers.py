@@ -11,27 +11,27 @@ from flint import fmpq, fmpz
 from exactperc import limits
 from exactperc.errors import InputError, quoted
 
-_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?)([0-9]+))?")
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?([0-9]++))?")
 
 
 def to_fraction(value: Any, name: str) -> Fraction:
     """The exact value of text, an integer, a rational, a Decimal or a float of any width."""
-    if type(value) is Fraction:
-        return value
-    if (
-        type(value) is Decimal
-        and value.is_finite()
-        and len(str(value)) + abs(value.adjusted()) < 999
-    ):
-        return Fraction(value)  # far inside the limits, and three times as fast as parsing
+    return value if type(value) is Fraction else Fraction(*to_ratio(value, name))
+
+
+def to_ratio(value: Any, name: str) -> tuple[int, int]:
+    """`to_fraction` as a numerator and a denominator, which take far less time to make."""
+    if type(value) is Fraction or type(value) is int:
+        return value.as_integer_ratio()
     if isinstance(value, str | Decimal):
         return _parse(str(value), name)
     if isinstance(value, Rational | fmpz | fmpq):
-        return Fraction(int(value.numerator), int(value.denominator))
+        return int(value.numerator), int(value.denominator)
     if _is_numpy_bool(value):
-        return Fraction(bool(value))
+        return int(value), 1
     try:
-        return Fraction(*value.as_integer_ratio())
+        top, bottom = value.as_integer_ratio()
+        return int(top), int(bottom)
     except AttributeError:
         kinds = "an int, float, Fraction, Decimal or text"
         raise InputError(f"{name} must be a finite number ({kinds}), not {quoted(value)}") from None
@@ -44,7 +44,7 @@ def to_integer(value: Any, name: str, *, least: int | None = None, most: int | N
     if type(value) is int:
         number = value
     else:
-        number, denominator = to_fraction(value, name).as_integer_ratio()
+        number, denominator = to_ratio(value, name)
         if denominator != 1:
             raise InputError(f"{name} must be a whole number, not {quoted(value)}")
     if least is not None and number < least:
@@ -80,23 +80,24 @@ def _is_numpy_bool(value: Any) -> bool:
     return getattr(value, "shape", None) == () and getattr(value, "dtype", None) == "bool"
 
 
-def _parse(text: str, name: str) -> Fraction:
-    limits.require_within(len(text), limits.NUMBER_LENGTH, f"the length of {name}")
-    parts = [_DECIMAL.fullmatch(part.strip()) for part in text.split("/", 1)]
-    values = [_decimal(part, name) for part in parts if part]
-    if len(values) < len(parts):
+def _parse(text: str, name: str) -> tuple[int, int]:
+    if len(text) > limits.NUMBER_LENGTH:
+        limits.require_within(len(text), limits.NUMBER_LENGTH, f"the length of {name}")
+    if ratio := _decimal(text, name):
+        return ratio
+    top, _, bottom = (_decimal(part.strip(), name) for part in text.partition("/"))
+    if top and "/" not in text:
+        return top
+    if not top or not bottom:
         raise InputError(f"{name} must be a number such as 12, 0.5, 1/3 or 1e6, not {quoted(text)}")
-    if len(values) == 1:
-        return values[0]
-    if not values[1]:
+    if not bottom[0]:
         raise InputError(f"{name} divides by zero: {quoted(text)}")
-    return values[0] / values[1]
+    return Fraction(top[0] * bottom[1], top[1] * bottom[0]).as_integer_ratio()
 
 
-def _decimal(match: re.Match[str], name: str) -> Fraction:
-    sign, whole, places, exponent_sign, exponent_digits = match.groups("")
-    size = int(fmpz(exponent_digits or "0"))
-    limits.require_within(size, limits.EXPONENT, f"the exponent of {name}")
-    exponent = (-size if exponent_sign == "-" else size) - len(places)
-    digits = int(fmpz(whole + places)) * (-1 if sign == "-" else 1)
-    return Fraction(digits * 10 ** max(exponent, 0), 10 ** max(-exponent, 0))
+def _decimal(text: str, name: str) -> tuple[int, int] | None:
+    if not (match := _DECIMAL.fullmatch(text)):
+        return None
+    if exponent := match[1]:
+        limits.require_within(int(fmpz(exponent)), limits.EXPONENT, f"the exponent of {name}")
+    return Decimal(text).as_integer_ratio()  # Exact, whatever the context's precision.

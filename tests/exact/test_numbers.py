@@ -1,8 +1,34 @@
+import decimal
+from fractions import Fraction
+
 import numpy as np
 import pytest
 import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import exactperc as ep
+from exactperc.exact.numbers import to_ratio
+
+
+@settings(max_examples=1000)
+@given(st.text("0159.-+eE ", max_size=6))
+def test_text_is_read_as_fraction_reads_it_whatever_the_decimal_context(text):
+    try:
+        expected = Fraction(text).as_integer_ratio()
+    except ValueError:
+        expected = None
+    with decimal.localcontext(prec=1, Emax=1, Emin=-1):
+        try:
+            assert to_ratio(text, "x") == expected
+        except ep.InputError:
+            assert expected is None
+
+
+@pytest.mark.parametrize("text", ["1_0", "nan", "inf", "1/2/3", "1/", "/2", "1/0", "\u0663"])
+def test_other_text_is_refused(text):
+    with pytest.raises(ep.InputError):
+        to_ratio(text, "x")
 
 
 @pytest.mark.parametrize("function", [ep.cover_count, ep.cover_probability])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import repeat
 from math import lcm
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from exactperc import limits
 from exactperc.errors import InputError, quoted
-from exactperc.exact.numbers import to_fraction
+from exactperc.exact.numbers import to_ratio
 from exactperc.exact.points.held import Points, fits_doubles
 
 # All entries together, once each column is over one denominator.
@@ -107,13 +108,16 @@ def _by_entry(column: NDArray[Any], name: str, j: int, width: int) -> Points:
     if column.dtype.kind in "mMV":
         raise InputError(f"{name}[:, {j}] must hold numbers, not {column.dtype}")
     entries = column.tolist()
-    exact = [to_fraction(entry, f"{name}[{i}, {j}]") for i, entry in enumerate(entries)]
+    try:
+        exact = list(map(to_ratio, entries, repeat(name)))
+    except InputError:  # Again, now at the cost of naming each place.
+        exact = [to_ratio(entry, f"{name}[{i}, {j}]") for i, entry in enumerate(entries)]
     common, what = 1, f"the size in bits of {name}, with column {j} over one denominator,"
-    for denominator in {entry.denominator for entry in exact}:
+    for denominator in {bottom for _, bottom in exact}:
         common = lcm(common, denominator)
         limits.require_within(common.bit_length() * len(exact) * width, TOTAL_BITS, what)
-    values = np.array([x.numerator * (common // x.denominator) for x in exact], object)
+    values = np.array([top * (common // bottom) for top, bottom in exact], object)
     with suppress(OverflowError):
         values = values.astype(np.int64)
-    binary = any(isinstance(entry, float | np.floating) for entry in entries)
+    binary = any(issubclass(kind, float | np.floating) for kind in set(map(type, entries)))
     return Points(values[:, None], (Fraction(1, common),), "binary" if binary else "decimal")

@@ -14,6 +14,9 @@ from exactperc.exact.numbers import exact_text
 
 _to_ints = np.frompyfunc(int, 1, 1)
 
+# As Python integers, about this many stay in the processor's cache.
+_CACHED_ENTRIES = 2**16
+
 
 @dataclass(frozen=True, eq=False)
 class Points:
@@ -97,11 +100,12 @@ class Points:
 
     def unit_columns(self) -> tuple[NDArray[np.float64], NDArray[Any]]:
         """The doubles nearest `values / 2^exponents`, all within [-1, 1]; and the exponents."""
-        if self.values.dtype == object:
+        try:
+            floats = self.values.astype(float, copy=False)
+        except OverflowError:
             sizes = np.abs(self.values).max(axis=0)
             exponents = np.array([size.bit_length() for size in sizes], int)
             return (self.values / (1 << exponents.astype(object))).astype(float), exponents
-        floats = self.values.astype(float, copy=False)
         exponents = np.frexp(np.abs(floats).max(axis=0))[1]
         return np.ldexp(floats, -exponents), exponents
 
@@ -119,10 +123,11 @@ class Points:
 
     def texts(self) -> list[list[str]]:
         """The entries as a certificate holds them: "3" or "-51/10"."""
-        whole = self.integral()
-        texts = np.empty(self.shape, object)
-        for j, scale in enumerate(whole.scales):
-            texts[:, j] = _texts(whole.values[:, j].tolist(), scale)
+        texts, step = np.empty(self.shape, object), _CACHED_ENTRIES // (self.shape[1] + 1) + 100
+        for start in range(0, len(self), step):
+            block = self.take(slice(start, start + step)).integral()
+            for j, scale in enumerate(block.scales):
+                texts[start : start + step, j] = _texts(block.values[:, j].tolist(), scale)
         rows: list[list[str]] = texts.tolist()
         return rows
 
