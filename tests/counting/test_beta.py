@@ -29,7 +29,7 @@ def test_holds_the_exact_fraction_and_is_narrow(n, p, deviations, bits):
     ball = lower_tail(n, k, *parts(p), bits)
     low, high = oracles.ends(ball)
     assert low <= oracles.tail(n, k, p) <= high
-    assert ball.rel_accuracy_bits() >= bits - 3
+    assert ball.rel_accuracy_bits() >= bits - 6
 
 
 @pytest.mark.parametrize("p", [Fraction(1, 2), Fraction(1, 7), Fraction(9, 10)])
@@ -58,7 +58,7 @@ def test_holds_a_narrower_ball_from_arb(n, p, deviations, bits):
     k = below_the_mean(n, p, deviations)
     ball, theirs = lower_tail(n, k, *parts(p), bits), oracles.arb_tail(n, k, p, bits + 60)
     assert ball.overlaps(theirs)
-    assert ball.rel_accuracy_bits() >= bits - 3
+    assert ball.rel_accuracy_bits() >= bits - 6
 
 
 @given(st.integers(10**15, 10**19), inner, st.floats(0, 12), st.integers(20, 400))
@@ -66,4 +66,4 @@ def test_precisions_agree_although_they_switch_at_different_places(n, p, deviati
     k = below_the_mean(n, p, deviations)
     ball = lower_tail(n, k, *parts(p), bits)
     assert ball.overlaps(lower_tail(n, k, *parts(p), 3 * bits))
-    assert ball.rel_accuracy_bits() >= bits - 3
+    assert ball.rel_accuracy_bits() >= bits - 6

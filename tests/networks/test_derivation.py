@@ -1,7 +1,7 @@
 import random
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import pytest
 import sympy
@@ -17,7 +17,8 @@ from exactperc.prover.steps import Stuck
 def test_the_command_shows_each_route(run):
     result = run("derive")
     assert result.status == 0
-    assert "(1 - a[p]**2)*(-sigma + tanh(z))*v[p]*x[q]   for p = 1..M, q = 1..N" in result.out
+    factors = permutations(["(1 - a[p]**2)", "(tanh(z) - sigma)"])  # SymPy chooses their order.
+    assert any(f"{a}*{b}*v[p]*x[q]   for p = 1..M, q = 1..N" in result.out for a, b in factors)
     assert "da[p]/dh[p] = 1 - a[p]**2" in result.out
     assert r"\frac{\partial l}{\partial {W}_{p,q}}" in run("derive", "--latex").out
     document = run("derive", "--widths", "3,1", "--json").json

@@ -39,6 +39,8 @@ def _derived(widths: str, library: Library) -> "Derivation":
 
 
 def _prove_derived(widths: str, references: tuple[str, ...], library: Library) -> str:
+    from exactperc.networks.derivation.printing import text
+
     derivation = _derived(widths, library)
     lines = [
         "SymPy derived these from the loss, route by route, and the kernel proved each as derived:"
@@ -49,7 +51,7 @@ def _prove_derived(widths: str, references: tuple[str, ...], library: Library) -
         same = _shape(theorem) == _shape(pinned_theorem(library, reference))
         require(same, f"the derived dl/d{formula.parameter} is not the statement of {reference}")
         names = " * ".join(f"d{factor.of}/d{factor.by}" for factor in formula.route)
-        slopes = " * ".join(f"({factor.slope})" for factor in formula.route)
+        slopes = " * ".join(f"({text(factor.slope)})" for factor in formula.route)
         lines.append(f"dl/d{formula.parameter} = {names} = {slopes}")
     return "\n".join(lines)
 

@@ -8,6 +8,7 @@ import sympy
 
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.networks.derivation.model import Model, build_model, read_widths
+from exactperc.networks.derivation.printing import latex, text
 from exactperc.networks.derivation.proof import prove_formula
 from exactperc.networks.derivation.routes import Formula, derive_formulas
 from exactperc.prover.library import Library
@@ -36,10 +37,10 @@ class Derivation(Result):
             "formulas": [
                 {
                     "parameter": str(formula.parameter),
-                    "formula": str(formula.expression),
+                    "formula": text(formula.expression),
                     "latex": _latex(formula),
                     "route": [
-                        {"of": str(f.of), "by": str(f.by), "factor": str(f.slope)}
+                        {"of": str(f.of), "by": str(f.by), "factor": text(f.slope)}
                         for f in formula.route
                     ],
                 }
@@ -51,16 +52,14 @@ class Derivation(Result):
         lines = {"model": "\n".join(self._equations())}
         for formula in self.formulas:
             ranges = ", ".join(f"{index} = 1..{width}" for index, width in formula.ranges)
-            steps = (f"  d{f.of}/d{f.by} = {f.slope}" for f in formula.route)
-            answer = f"{formula.expression}   for {ranges}" if ranges else str(formula.expression)
+            steps = (f"  d{f.of}/d{f.by} = {text(f.slope)}" for f in formula.route)
+            answer = text(formula.expression) + f"   for {ranges}" * bool(ranges)
             lines[f"dl/d{formula.parameter}"] = "\n".join([answer, *steps])
         unproved = f"none: derived by SymPy; the kernel proves up to {DEEPEST_PROVED} layers"
         return lines | {"level": self.level or unproved}
 
     def to_latex(self) -> str:
-        model = [
-            sympy.latex(sympy.Eq(*pair, evaluate=False)) for pair in self.model.definitions.items()
-        ]
+        model = [latex(sympy.Eq(*pair, evaluate=False)) for pair in self.model.definitions.items()]
         lines = [*model, *(_latex(formula, with_route=True) for formula in self.formulas)]
         body = " \\\\\n".join(line.replace(" = ", " &= ", 1) for line in lines)
         return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
@@ -69,7 +68,7 @@ class Derivation(Result):
         return f"$${self.to_latex()}$$"
 
     def _equations(self) -> list[str]:
-        return [f"{name} = {value}" for name, value in self.model.definitions.items()]
+        return [f"{name} = {text(value)}" for name, value in self.model.definitions.items()]
 
 
 def derive(
@@ -91,10 +90,10 @@ def derive(
 
 def _latex(formula: Formula, *, with_route: bool = False) -> str:
     def ratio(of: Any, by: Any) -> str:
-        return rf"\frac{{\partial {sympy.latex(of)}}}{{\partial {sympy.latex(by)}}}"
+        return rf"\frac{{\partial {latex(of)}}}{{\partial {latex(by)}}}"
 
-    sums = "".join(rf"\sum_{{{sympy.latex(index)}}} " for index, _, _ in formula.sums)
+    sums = "".join(rf"\sum_{{{latex(index)}}} " for index, _, _ in formula.sums)
     route = [sums + " ".join(ratio(f.of, f.by) for f in formula.route)] if with_route else []
     return " = ".join(
-        [ratio(formula.route[0].of, formula.parameter), *route, sympy.latex(formula.expression)]
+        [ratio(formula.route[0].of, formula.parameter), *route, latex(formula.expression)]
     )
