@@ -38,7 +38,11 @@ class Timing:
 
 def command(*arguments: object) -> Job:
     """A job that runs `exactperc` as a whole process."""
-    line = [sys.executable, "-m", "exactperc", *map(str, arguments)]
+    return python("-m", "exactperc", *arguments)
+
+
+def python(*arguments: object) -> Job:
+    line = [sys.executable, *map(str, arguments)]
     return lambda: subprocess.run(line, check=True, stdout=subprocess.DEVNULL)
 
 

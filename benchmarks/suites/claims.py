@@ -1,13 +1,11 @@
 """The claims, users' statements beside SymPy's simplifier, derivations and proof files."""
 
-import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
 import exactperc as ep
-from benchmarks.harness import command
+from benchmarks.harness import command, python
 from exactperc.prover.library import SHIPPED
 
 # SymPy's answers are not checked by anything, but it is what people reach for.
@@ -34,6 +32,8 @@ def run(bench):
         bench.compare(
             "exactperc claim about C", command("claim", "C(P,3) == P^2 - P + 2", "--given", "P > 0")
         )
+        bench.compare("derive()", ep.derive)
+        bench.compare("check(threshold.proof)", partial(ep.check, SHIPPED / "threshold.proof"))
         for widths in ("N,M,1", "9," * 4 + "1", "9," * 40 + "1"):
             bench.compare(
                 f"exactperc derive, {widths.count(',')} layers",
@@ -65,6 +65,6 @@ def identity(bench, left, right):
 
     peer = {"SymPy": partial(exec, code, {})}
     bench.compare(f"claim {left}", ours, peer, target=("claim against SymPy", 2))
-    process = {"SymPy": partial(subprocess.run, [sys.executable, "-c", code], check=True)}
+    process = {"SymPy": python("-c", code)}
     line = command("claim", statement, "--given", "n >= 0")
     bench.compare("  as a command", line, process, target=("exactperc claim against SymPy", 2))

@@ -1,15 +1,13 @@
 """Binomial tails beside Arb, exact counts beside a loop on GMP integers, tables and start-up."""
 
 import math
-import subprocess
-import sys
 from fractions import Fraction
 from functools import partial
 from time import perf_counter
 
 from flint import arb
 
-from benchmarks.harness import OwnClock, command
+from benchmarks.harness import OwnClock, command, python
 from exactperc import binomial_tail, capacity_window, cover_count
 from exactperc.counting.tables import binomial_tail_table, cover_count_table
 from exactperc.exact.precision import working_precision
@@ -22,16 +20,16 @@ def run(bench):
     tails(bench)
     counts(bench)
     tables(bench)
-    import_sympy = partial(subprocess.run, [sys.executable, "-c", "import sympy"], check=True)
     bench.compare(
         "exactperc count 4 2",
         command("count", 4, 2),
-        {"import sympy": import_sympy},
+        {"import sympy": python("-c", "import sympy")},
         target=("start-up", 2),
     )
     bench.compare(
         "exactperc tail 1e18 5e17 --digits 1000", command("tail", "1e18", "5e17", "--digits", 1000)
     )
+    bench.compare("exactperc window 1e18", command("window", "1e18"))
     for P in (10**6, 10**7):
         bench.compare(f"exactperc count {P} {P // 3}", command("count", P, P // 3))
         if bench.long or P < 10**7:
@@ -59,6 +57,9 @@ def tails(bench):
                     {"Arb": ArbTail(n, int(k), chance, digits)},
                     target=TAILS,
                 )
+    for k in (0, 3, 30, 300):
+        peer = {"Arb": ArbTail(10**6, k, Fraction(1, 2), 20)}
+        bench.compare(f"tail, n = 1e6, k = {k}", partial(our_tail, 10**6, k, "1/2", 20), peer)
     for digits in (20, 1000, 10_000):
         job = partial(our_tail, 10**18, 3 * 10**17, "3/10", digits)
         bench.compare(f"tail, n = 1e18, p = 3/10, centre, {digits} digits", job)

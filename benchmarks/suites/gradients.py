@@ -90,3 +90,6 @@ def run(bench):
         bench.compare("784-128-1, the command with --json", command("gradient", path, "--json"))
         bench.compare("784-128-1, the command with --step", command("gradient", path, "--step", 1))
         bench.compare("vectors, all suites", command("vectors", "--out", folder))
+    bench.compare("conform, cover-count", lambda: ep.conform("cover-count", ep.cover_count))
+    line = command("conform", "cover-count", "--python", "exactperc:cover_count")
+    bench.compare("  as a command", line)

@@ -22,7 +22,7 @@ from scipy.optimize import linprog
 from sklearn import datasets
 
 import exactperc as ep
-from benchmarks.harness import OwnClock, command
+from benchmarks.harness import OwnClock, command, python
 from exactperc.exact.labels import labellings
 from exactperc.exact.points import as_points
 from exactperc.kernel.certificates import check_certificate
@@ -38,6 +38,12 @@ SOLVERS = {
     "esolver": ["-L"],
     "soplex": ["--readmode=1", "--solvemode=2", "-f0", "-o0"],
 }
+SCRIPT = """
+import sys, numpy as np, scipy.optimize
+table = np.loadtxt(sys.argv[1], delimiter=",")
+rows = np.c_[table[:, :-1], np.ones(len(table))] * table[:, -1:]
+scipy.optimize.linprog(0 * rows[0], -rows, -np.ones(len(rows)), bounds=(None, None))
+"""
 FEASIBLE = ("[optimal]", "solved exactly", "optimal solution found")
 INFEASIBLE = ("[infeasible]", "is infeasible", "has no feasible solution")
 
@@ -61,11 +67,18 @@ def run(bench):
             bench.compare(
                 f"capacity, N = {N}, 50 trials", partial(ep.capacity, N, trials=50), peers
             )
-        bench.compare("the command on plants.csv", command("separable", plants()))
+        bench.compare("exactperc capacity 20", command("capacity", 20))
+        for P, N in ((100, 4), (1_000, 30), (10_000, 30), (100_000, 30)):
+            as_commands(bench, folder / "table.csv", random.standard_normal((P, N)), random)
 
 
-def plants():
-    return Path(__file__).parents[2] / "examples/data/plants.csv"
+def as_commands(bench, path, X, random):
+    X = X.round(4)
+    np.savetxt(path, np.c_[X, np.sign(X @ random.standard_normal(X.shape[1]))], "%.4f", ",")
+    name = "exactperc separable, {:,} x {}".format(*X.shape)
+    peers = {"a HiGHS script": python("-c", SCRIPT, path)}
+    bench.compare(name, command("separable", path), peers, target=("the command", 2))
+    bench.compare("  --margin", command("separable", path, "--margin"))
 
 
 def real_tables():

@@ -1,7 +1,5 @@
 """Rosenblatt's rule against scikit-learn's Perceptron, which makes the same passes in doubles."""
 
-import subprocess
-import sys
 import tempfile
 import warnings
 from functools import partial
@@ -10,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import exactperc as ep
-from benchmarks.harness import command
+from benchmarks.harness import command, python
 
 # Rows, columns and the least distance from the teacher, in standard deviations.
 CASES = (
@@ -55,10 +53,9 @@ def run(bench):
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder) / "table.csv"
                 np.savetxt(path, np.column_stack([X, y]), "%d", ",")
-                script = [sys.executable, "-c", SCRIPT, path, str(result.passes)]
                 bench.compare(
                     f"exactperc train --no-bound, {name}",
                     command("train", path, "--no-bound"),
-                    {"a scikit-learn script": partial(subprocess.run, script, check=True)},
+                    {"a scikit-learn script": python("-c", SCRIPT, path, result.passes)},
                     target=("train, command", 2),
                 )

@@ -57,7 +57,8 @@ def _check_labelling(
     points: linear.Rows, scales: list[Fraction], body: dict[str, Any], bias: bool
 ) -> str:
     kind = body.get("kind", "")
-    require(type(kind) is str and kind in _KINDS, "this kind of certificate is not known")
+    known = f"{', '.join(_KINDS)}; or, at the top, labellings or dichotomies"
+    require(type(kind) is str and kind in _KINDS, f"kind must be one of {known}")
     evidence, conclusion = _KINDS[kind]
     require_fields(body, "kind", "signs", *evidence)
     signs = read_list(body["signs"], int, "signs")

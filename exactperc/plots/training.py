@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from exactperc.errors import InputError, quoted
-from exactperc.exact.numbers import to_fraction, to_integer
+from exactperc.exact.numbers import to_integer
 from exactperc.geometry.volume.patterns import Floats
 from exactperc.networks.training import Training
+from exactperc.networks.training.api import to_hyperplane
 from exactperc.plots import style
 from exactperc.plots.animation import Animation
 from exactperc.plots.canvas import Canvas, Plane
@@ -99,17 +99,10 @@ def _draw_scene(canvas: Canvas, result: Training, teacher: Any) -> Floats:
     places = canvas.draw_columns(_title(result))
     canvas.legend[Line2D([], [], **_TRAINED)] = "trained"
     teacher = result.teacher if teacher is None else teacher
-    if teacher is not None:
-        canvas.draw_line(canvas.in_drawn_units(_as_plane(teacher, canvas.width)), **_TEACHER)
+    if plane := to_hyperplane(teacher, "teacher", canvas.width, bias=True):
+        canvas.draw_line(canvas.in_drawn_units(plane), **_TEACHER)
         canvas.legend[Line2D([], [], **_TEACHER)] = "true"
     return places
-
-
-def _as_plane(teacher: Any, width: int) -> Plane:
-    entries = teacher.split(",") if isinstance(teacher, str) else teacher
-    if np.ndim(entries) != 1 or not width <= len(entries) <= width + 1:
-        raise InputError(f"teacher must be {width} weights and a bias, not {quoted(teacher)}")
-    return [to_fraction(entry, "each entry of teacher") for entry in [*entries, 0][: width + 1]]
 
 
 def _draw_mistakes(canvas: Canvas, result: Training, moments: dict[int, Plane]) -> list[int]:

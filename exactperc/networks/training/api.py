@@ -42,7 +42,7 @@ def train(
         raise InputError("X must have at least one row and one column")
     labelling = to_labelling(y, len(points), positive=positive)
     start, teacher = (
-        _to_vector(vector, name, points.shape[1], bias)
+        to_hyperplane(vector, name, points.shape[1], bias)
         for vector, name in ((start, "start"), (teacher, "teacher"))
     )
     if teacher and not any(teacher[: points.shape[1]]):
@@ -68,7 +68,8 @@ def train(
     return Training(task, run)
 
 
-def _to_vector(given: Any, name: str, dimension: int, bias: bool) -> list[Fraction] | None:
+def to_hyperplane(given: Any, name: str, dimension: int, bias: bool) -> list[Fraction] | None:
+    """The weights and then the bias, which is 0 if it was left out."""
     if given is None:
         return None
     entries = given.split(",") if isinstance(given, str) else given
