@@ -86,7 +86,8 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
                     setattr(parent, field, changed)
                     text = ast.unparse(tree)
                     setattr(parent, field, value)
-                    yield f"{node.lineno}: {ast.unparse(node)} -> {ast.unparse(other)}", text
+                    place = f"{node.lineno}:{node.col_offset + 1}"
+                    yield f"{place}: {ast.unparse(node)} -> {ast.unparse(other)}", text
 
 
 def passes(tests: list[str]) -> bool:

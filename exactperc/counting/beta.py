@@ -5,7 +5,7 @@ accounts for every rounding, and docs/counts-and-tails.md derives the two trunca
 switches and the guard bits affect only how quickly a ball comes and how narrow it is.
 """
 
-from flint import arb, fmpz
+from flint import acb, arb, fmpz
 
 from exactperc.exact.precision import working_precision
 
@@ -14,6 +14,8 @@ def lower_tail(n: int, k: int, a: int, b: int, bits: int) -> arb:
     """Pr[B <= k], to about `bits` bits."""
     if not is_central(n, k, a, b, bits):
         with working_precision(bits + guard_bits(n)):
+            if is_short(n, k, a, b, bits):
+                return weight(n, k, a, b) * _whole_sum(n, k, a, b)
             return weight(n, k, a, b) * _continued_fraction(n, k, a, b, bits)
     # The fraction is slow near the mean. So raise p by h / (a + b), which puts k sqrt(bits / 6)
     # standard deviations below the mean, and add back what that step takes from the tail.
@@ -32,6 +34,11 @@ def is_central(n: int, k: int, a: int, b: int, bits: int) -> bool:
     return variance > 24 * bits and 14 * gap**2 < bits * variance
 
 
+def is_short(n: int, k: int, a: int, b: int, bits: int) -> bool:
+    """Whether Arb adds all k + 1 terms sooner than the fraction converges, as near a small mean."""
+    return k <= bits and 3 * k * (a + b) >= n * a
+
+
 def guard_bits(n: int) -> int:
     """An n-th power loses log2(n) bits, and a long recurrence a few more."""
     return n.bit_length() + 28
@@ -41,6 +48,12 @@ def weight(n: int, k: int, a: int, b: int) -> arb:
     """W = (n - k) p Pr[B = k], the factor common to every formula here."""
     ways = arb.bin_uiui(n, min(k, n - k)) * (n - k)
     return ways * arb(a) ** (k + 1) * arb(b) ** (n - k) / arb(a + b) ** (n + 1)
+
+
+def _whole_sum(n: int, k: int, a: int, b: int) -> arb:
+    """Pr[B <= k] / W, as a hypergeometric series that ends. Each term is positive."""
+    series: acb = acb(arb(-b) / a).hypgeom([-k, 1], [n - k + 1], n=k + 1)
+    return series.real * (a + b) / (a * (n - k))
 
 
 def _continued_fraction(n: int, k: int, a: int, b: int, bits: int) -> arb:

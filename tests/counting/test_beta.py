@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactperc.counting.beta import is_central, lower_tail
+from exactperc.counting.beta import is_central, is_short, lower_tail
 from tests.counting import oracles
 
 inner = st.fractions(0, 1, max_denominator=30).filter(lambda p: 0 < p < 1)
@@ -45,6 +45,19 @@ def test_both_sides_of_each_switch(p, bits):
             assert low <= exact <= high
             methods.setdefault(n, set()).add(is_central(n, k, *parts(p), bits))
     assert methods == {switch - 1: {False}, switch + 1: {False, True}}
+
+
+@pytest.mark.parametrize("n", [40, 90, 10**4])
+@pytest.mark.parametrize("bits", [12, 20, 70])
+def test_both_sides_of_the_switch_to_the_whole_sum(n, bits):
+    p, methods = Fraction(31, n), set()
+    for k in range(31):
+        ball = lower_tail(n, k, *parts(p), bits)
+        low, high = oracles.ends(ball)
+        assert low <= oracles.tail(n, k, p) <= high
+        assert ball.rel_accuracy_bits() >= bits - 6
+        methods.add(is_short(n, k, *parts(p), bits))
+    assert methods == {False, True}
 
 
 @settings(max_examples=120)
