@@ -24,7 +24,8 @@ def lower_tail(n: int, k: int, a: int, b: int, bits: int) -> arb:
     h = int((fmpz(a) * b * n * bits // 6).isqrt() - (n * a - k * (a + b))) // n
     with working_precision(bits + bits // 6 + guard_bits(n)):
         height = (arb(a + h) / a) ** (k + 1) * (arb(b - h) / b) ** (n - k)
-        beyond = height * _continued_fraction(n, k, a + h, b - h, bits - bits // 10)
+        # Even at the switch, what lies beyond the step is about 2^(-bits / 15) of the whole tail.
+        beyond = height * _continued_fraction(n, k, a + h, b - h, bits - bits // 15)
         return weight(n, k, a, b) * (_taylor_step(n, k, a, b, h, bits) + beyond)
 
 

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from exactperc.counting.beta import is_central, is_short, lower_tail
@@ -29,7 +29,7 @@ def test_holds_the_exact_fraction_and_is_narrow(n, p, deviations, bits):
     ball = lower_tail(n, k, *parts(p), bits)
     low, high = oracles.ends(ball)
     assert low <= oracles.tail(n, k, p) <= high
-    assert ball.rel_accuracy_bits() >= bits - 6
+    assert ball.rel_accuracy_bits() >= bits - 3
 
 
 @pytest.mark.parametrize("p", [Fraction(1, 2), Fraction(1, 7), Fraction(9, 10)])
@@ -55,7 +55,7 @@ def test_both_sides_of_the_switch_to_the_whole_sum(n, bits):
         ball = lower_tail(n, k, *parts(p), bits)
         low, high = oracles.ends(ball)
         assert low <= oracles.tail(n, k, p) <= high
-        assert ball.rel_accuracy_bits() >= bits - 6
+        assert ball.rel_accuracy_bits() >= bits - 3
         methods.add(is_short(n, k, *parts(p), bits))
     assert methods == {False, True}
 
@@ -71,12 +71,13 @@ def test_holds_a_narrower_ball_from_arb(n, p, deviations, bits):
     k = below_the_mean(n, p, deviations)
     ball, theirs = lower_tail(n, k, *parts(p), bits), oracles.arb_tail(n, k, p, bits + 60)
     assert ball.overlaps(theirs)
-    assert ball.rel_accuracy_bits() >= bits - 6
+    assert ball.rel_accuracy_bits() >= bits - 3
 
 
+@example(10**15, Fraction(1, 2), 4.375, 277)  # Just inside the switch to the Taylor step.
 @given(st.integers(10**15, 10**19), inner, st.floats(0, 12), st.integers(20, 400))
 def test_precisions_agree_although_they_switch_at_different_places(n, p, deviations, bits):
     k = below_the_mean(n, p, deviations)
     ball = lower_tail(n, k, *parts(p), bits)
     assert ball.overlaps(lower_tail(n, k, *parts(p), 3 * bits))
-    assert ball.rel_accuracy_bits() >= bits - 6
+    assert ball.rel_accuracy_bits() >= bits - 3
