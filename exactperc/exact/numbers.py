@@ -83,11 +83,11 @@ def _is_numpy_bool(value: Any) -> bool:
 def _parse(text: str, name: str) -> tuple[int, int]:
     if len(text) > limits.NUMBER_LENGTH:
         limits.require_within(len(text), limits.NUMBER_LENGTH, f"the length of {name}")
-    if ratio := _decimal(text, name):
-        return ratio
-    top, _, bottom = (_decimal(part.strip(), name) for part in text.partition("/"))
-    if top and "/" not in text:
+    above, slash, below = text.partition("/")
+    top = _decimal(above.strip(), name)
+    if top and not slash:
         return top
+    bottom = _decimal(below.strip(), name)
     if not top or not bottom:
         raise InputError(f"{name} must be a number such as 12, 0.5, 1/3 or 1e6, not {quoted(text)}")
     if not bottom[0]:
