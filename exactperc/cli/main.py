@@ -1,17 +1,17 @@
-"""The entry point: finds the subcommand, and turns errors into one line and an exit status."""
+"""The entry point: finds the subcommand and runs it."""
 
 import io
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
 from exactperc import __version__
-from exactperc.errors import InputError, UndecidedError
+from exactperc.cli.failures import exit_status
+from exactperc.errors import InputError
 
 COMMANDS = (
     *("verify", "check", "claim", "derive"),
@@ -30,58 +30,35 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"exactperc.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            status = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:  # The reader has gone, as `head` does. Click would exit with 1.
-            _discard_output()
-            return 141
-        return status
-
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="exactperc")
 def exactperc() -> None:
     """Verify the mathematics of the perceptron, symbolically and in exact arithmetic.
 
-    Exit status: 0 done; 1 refuted, rejected or not conforming; 2 bad input; 3 undecided.
+    Exit status: 0 done; 1 refuted, rejected or not conforming; 2 bad input; 3 undecided; 4 could
+    not finish.
     """
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a subcommand. What it returns, if anything, is the exit status."""
+    if "_EXACTPERC_COMPLETE" in os.environ:  # A shell is asking click for completions.
+        exactperc.main(prog_name="exactperc")
+    sys.exit(exit_status(lambda: _run(sys.argv[1:] if arguments is None else arguments)))
+
+
+def _run(arguments: Sequence[str]) -> int:
     if sys.stdout is None:
-        sys.exit(_fail("standard output is closed", 2))
+        raise InputError("standard output is closed")
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may hold what the terminal cannot show.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Click's own `main` would expand ~ and * on Windows, take an EOFError for Ctrl-C, and exit
+    # with 1 on a closed pipe.
     try:
-        status = exactperc.main(arguments, "exactperc", standalone_mode=False)
-    except click.exceptions.NoArgsIsHelpError as error:
-        click.echo(error.format_message(), err=True)
-        status = 2
-    except click.ClickException as error:
-        status = _fail(error.format_message(), 2)
-    except InputError as error:
-        status = _fail(str(error), 2)
-    except MemoryError:
-        status = _fail("this job needs more memory than the machine has", 2)
-    except UndecidedError as error:
-        status = _fail(f"undecided: {error}", 3)
-    except click.Abort:
-        status = _fail("interrupted", 130)
-    except OSError as error:  # Above all, a full disk behind standard output.
-        _discard_output()
-        status = _fail(f"input or output failed: {error}", 2)
-    sys.exit(status or 0)
-
-
-def _discard_output() -> None:
-    """Without this, Python tries again at exit, and complains."""
-    with suppress(io.UnsupportedOperation), open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), sys.stdout.fileno())
-
-
-def _fail(message: str, status: int) -> int:
-    click.echo(f"exactperc: {message}", err=True)
-    return status
+        with exactperc.make_context("exactperc", list(arguments)) as context:
+            status = exactperc.invoke(context)
+    except click.exceptions.Exit as stop:  # After --help or --version.
+        status = stop.exit_code
+    sys.stdout.flush()
+    return status or 0

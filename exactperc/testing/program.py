@@ -11,6 +11,7 @@ from threading import Thread
 from typing import IO, Any
 
 from exactperc.errors import InputError, printable, quoted
+from exactperc.files.cleanup import cleaning_up
 
 REPLY_BYTES = 2**20
 AFTERWARDS = "(after the last case)"
@@ -67,28 +68,32 @@ def _lines(
     lines: SimpleQueue[bytes] = SimpleQueue()
     most = 2 * len(requests) + 10
     try:
-        # All the cases go at once, so a program that buffers its replies cannot stall.
-        Thread(target=_write, args=(process.stdin, requests), daemon=True).start()
-        Thread(target=_read, args=(process.stdout, lines, most), daemon=True).start()
-        for _ in range(most):
-            if not (line := lines.get(timeout=timeout)):
-                break
-            if len(line) > REPLY_BYTES:
-                raise _Stopped(f"wrote a line of more than {REPLY_BYTES:,} bytes")
-            yield line
-        else:
-            raise _Stopped("wrote far more lines than there are cases")
-        if status := process.wait(timeout):
-            how = f"on signal {-status}" if status < 0 else f"with exit status {status}"
-            raise _Stopped(f"ended {how}")
+        with cleaning_up(lambda: _kill(process)):
+            # All the cases go at once, so a program that buffers its replies cannot stall.
+            Thread(target=_write, args=(process.stdin, requests), daemon=True).start()
+            Thread(target=_read, args=(process.stdout, lines, most), daemon=True).start()
+            for _ in range(most):
+                if not (line := lines.get(timeout=timeout)):
+                    break
+                if len(line) > REPLY_BYTES:
+                    raise _Stopped(f"wrote a line of more than {REPLY_BYTES:,} bytes")
+                yield line
+            else:
+                raise _Stopped("wrote far more lines than there are cases")
+            if status := process.wait(timeout):
+                how = f"on signal {-status}" if status < 0 else f"with exit status {status}"
+                raise _Stopped(f"ended {how}")
     except (Empty, subprocess.TimeoutExpired):
         raise _Stopped(f"neither replied nor ended within {timeout:g} s") from None
     finally:
-        if os.name == "posix":  # Its children go with it.
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
         process.wait()
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    if os.name == "posix":  # Its children go with it.
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
 
 
 def _write(stream: IO[bytes], requests: list[Message]) -> None:
