@@ -10,6 +10,8 @@ from decimal import Decimal, InvalidOperation
 from itertools import chain
 from typing import Any
 
+from flint import fmpz
+
 from exactperc import limits
 from exactperc.errors import InputError, LimitError, printable, quoted
 from exactperc.files.output import AnyPath
@@ -42,8 +44,19 @@ def read_json(path: AnyPath) -> Any:
 def parse_json(data: bytes | str, name: str) -> Any:
     """Parse JSON. A number with a point or an exponent becomes a Decimal."""
     too_deep = LimitError(f"{name} is nested past the limit of {limits.JSON_DEPTH} levels")
+
+    def integer(text: str) -> int:
+        if len(text) < sys.int_info.str_digits_check_threshold:  # Python may refuse longer ones.
+            return int(text)
+        limits.require_within(len(text), limits.NUMBER_LENGTH, f"the length of a number in {name}")
+        return int(fmpz(text))
+
     try:
-        document = json.loads(data, parse_float=Decimal, object_pairs_hook=_distinct_keys)
+        document = json.loads(
+            data, parse_int=integer, parse_float=Decimal, object_pairs_hook=_distinct_keys
+        )
+    except LimitError:
+        raise
     except RecursionError:
         raise too_deep from None
     except InvalidOperation:

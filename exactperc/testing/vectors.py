@@ -25,6 +25,7 @@ DRAWN = 20
 
 Document = dict[str, Any]
 
+_JSON_DIGITS = 4300  # Python writes no longer integer.
 _NAME = re.compile(r"[\w./-]{1,200}", re.ASCII)
 _INPUT = re.compile(r"-?[0-9]{1,400}(\.[0-9]{1,1100})?")
 
@@ -105,7 +106,7 @@ def _input(value: Any, *, signs: bool) -> Any:
         return value
     if isinstance(value, list):
         return [_input(entry, signs=False) for entry in value]
-    text = format(Decimal(value), "f")
+    text = format(Decimal.from_float(value), "f")
     return text if isinstance(value, int) or "." in text else f"{text}.0"
 
 
@@ -143,7 +144,9 @@ def _are_inputs(inputs: Any) -> bool:
     def is_input(value: Any) -> bool:
         if isinstance(value, list):
             return all(map(is_input, value))
-        return bool(_INPUT.fullmatch(value)) if isinstance(value, str) else isinstance(value, int)
+        if isinstance(value, str):
+            return bool(_INPUT.fullmatch(value))
+        return isinstance(value, int) and abs(value) < 10**_JSON_DIGITS
 
     return isinstance(inputs, dict) and all(
         _is_name(key) and key != "id" and is_input(value) for key, value in inputs.items()
