@@ -9,7 +9,7 @@ from flint import arb, fmpz
 from exactperc.counting import beta, sums
 from exactperc.errors import LimitError
 from exactperc.exact.precision import working_precision
-from exactperc.exact.real import TOP_BITS, Real
+from exactperc.exact.real import TOP_BITS, Real, Shortfall
 from exactperc.exact.rounding import Enclosure, Interval, to_ball
 
 TRIALS = 10**19
@@ -74,6 +74,12 @@ class Chance(NamedTuple):
         # With a tiny p the value can be within a factor 1 + p, or 1 + p^2, of a tie.
         top = TOP_BITS + 3 * (self.a + self.b).bit_length()
         return Real(self, digits, top=top, known=known)  # type: ignore[arg-type]
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        if self.log or not self.complement:
+            return None
+        return Shortfall(0, self._replace(complement=False))  # type: ignore[arg-type]
 
     def __call__(self, bits: int) -> Enclosure:
         return self.from_part(self._part(bits), bits)

@@ -1,8 +1,8 @@
 """Cover's count of the separable labellings of P patterns in general position in N dimensions."""
 
 import math
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from typing import Any, overload
 
 from flint import arb
@@ -13,7 +13,7 @@ from exactperc.counting.tails import digits_wanted, evaluate, to_trials
 from exactperc.errors import LimitError
 from exactperc.exact.numbers import to_digits, to_flag, to_integer
 from exactperc.exact.precision import working_precision
-from exactperc.exact.real import Real
+from exactperc.exact.real import Real, Shortfall
 from exactperc.exact.rounding import Enclosure, to_ball
 
 _HALF = Fraction(1, 2)
@@ -66,7 +66,7 @@ def rounded_count(
     if probability:
         with working_precision(probability[0] + 8):
             known = probability[0], to_ball(probability[1]) * arb((1, P))
-    return Real(partial(_enclose_count, P, N), digits, known=known)
+    return Real(_Count(P, N), digits, known=known)
 
 
 def require_exact_count(P: int, N: int) -> None:
@@ -97,7 +97,22 @@ def _count(P: int, N: int) -> int:
     return 2 * row_sum(P - 1, N - 1) if N else 0
 
 
-def _enclose_count(P: int, N: int, bits: int) -> Enclosure:
-    if count_bits(P, N) <= 4 * bits:
-        return Fraction(_count(P, N))
-    return to_ball(cover_chance(P, N)(bits)) * arb((1, P))
+@dataclass(frozen=True)
+class _Count:
+    """Encloses C(P, N), or 2^P - C(P, N) if `complement`."""
+
+    P: int
+    N: int
+    complement: bool = False
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        if self.complement or 2 * self.N <= self.P:
+            return None
+        return Shortfall(self.P, _Count(self.P, self.N, complement=True))
+
+    def __call__(self, bits: int) -> Enclosure:
+        P, N = self.P, self.N
+        if count_bits(P, N) <= 4 * bits:
+            return Fraction((1 << P) - _count(P, N) if self.complement else _count(P, N))
+        return to_ball(cover_chance(P, N, complement=self.complement)(bits)) * arb((1, P))

@@ -1,19 +1,19 @@
 """A real number that computes more of itself until each question has a certain answer."""
 
 import math
-import numbers
-import re
 from collections.abc import Callable
-from decimal import Decimal
+from contextlib import suppress
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN
 from fractions import Fraction
-from functools import partial, total_ordering
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from flint import arb, fmpz
 
 from exactperc.errors import UndecidedError
-from exactperc.exact import rounding
-from exactperc.exact.numbers import to_digits, to_fraction
+from exactperc.exact import formats, rounding
+from exactperc.exact.comparison import bit_size, sign_of_difference, to_enclosure
+from exactperc.exact.numbers import to_digits
 from exactperc.exact.precision import working_precision
 from exactperc.exact.rounding import Binary, Enclosure
 
@@ -23,13 +23,20 @@ COMPARISON_BITS = 2**12
 Answer = TypeVar("Answer")
 
 
-@total_ordering
+class Shortfall(NamedTuple):
+    """A number written as 2^power - gap, where the gap may be too small for any ball to show."""
+
+    power: int
+    gap: Callable[[int], Enclosure]
+
+
 class Real:
     """A real number. `str` gives `digits` correctly rounded digits, `float` the nearest double.
 
     `enclose(bits)` runs under `working_precision(bits)` and returns an enclosure that narrows as
     `bits` grows. A question still open at `top` bits raises UndecidedError. `known` is a number
     of bits and an enclosure already at hand for it. A Real can be pickled if its `enclose` can.
+    If `enclose` has a `shortfall` that is not None, comparisons use it.
     """
 
     __slots__ = ("_best", "_enclose", "_top", "digits")
@@ -63,7 +70,7 @@ class Real:
         def narrow_bounds(value: Enclosure, bits: int) -> tuple[Binary, Binary] | None:
             if rounding.infinity(value):
                 raise OverflowError(f"{self} has no mantissa and exponent")
-            ball = _rounded_ball(value, bits + 8)
+            ball = rounding.rounded_ball(value, bits + 8)
             return rounding.binary_bounds(ball) if ball.rel_accuracy_bits() > wanted - 10 else None
 
         return self._decide(narrow_bounds, wanted)
@@ -83,17 +90,17 @@ class Real:
         return rf"${figures} \times 10^{{{int(exponent)}}}$" if exponent else f"${figures}$"
 
     def __format__(self, spec: str) -> str:
-        """Decimal's formats, such as `.5f` and `>12.3e`, rounded once from the true value."""
-        if "." not in spec:
-            return format(str(self), spec)
+        """Decimal's formats, rounded once from the true value. The default is `digits` digits."""
+        if formats.has_precision(spec):
+            return self._rounded_text(spec, ROUND_HALF_EVEN)
+        return formats.format_digits(str(self), spec) if spec else str(self)
 
-        def formatted(value: Enclosure, bits: int) -> str | None:
-            if not (interval := rounding.to_interval(value, bits // 3)):
-                return format(float(self), spec) if rounding.infinity(value) else None
-            low, high = (_formatted(end, interval.exponent, spec) for end in interval[:2])
-            return low if low == high else None
+    # Without these two, `math` would round to a double first.
+    def __floor__(self) -> int:
+        return self._whole(ROUND_FLOOR)
 
-        return self._decide(formatted, 64)
+    def __ceil__(self) -> int:
+        return self._whole(ROUND_CEILING)
 
     def __float__(self) -> float:
         return self._decide(lambda value, _: rounding.to_double(value), 72)
@@ -103,7 +110,7 @@ class Real:
         from mpmath import libmp, mp
 
         def rounded(value: Enclosure, bits: int) -> Any:
-            if not (ball := _rounded_ball(value, bits)).is_finite():
+            if not (ball := rounding.rounded_ball(value, bits)).is_finite():
                 return mp.mpf(float(self)) if rounding.infinity(value) else None
             ends = rounding.binary_bounds(ball)
             low, high = (libmp.from_man_exp(*end, precision, direction) for end in ends)
@@ -111,35 +118,90 @@ class Real:
 
         return self._decide(rounded, min(precision + 20, self._top))
 
+    def _sympy_(self) -> Any:
+        """The hook behind `sympify`: a Rational if the value is a short one, or else a Float."""
+        from mpmath import libmp, mp
+        from sympy import Float, Rational
+
+        bits = libmp.dps_to_prec(self.digits)
+        if isinstance(value := self.with_digits(self.digits)._at(bits), Fraction):
+            return Rational(value.numerator, value.denominator)
+        nearest, side = self._mpmath_(bits, "n"), 0.0
+        with suppress(UndecidedError):
+            side = self._compare(nearest) or 0
+        # SymPy compares with the Float. Two more bits keep it on the true side of a number like 1.
+        nudge = mp.ldexp(side, mp.mag(nearest) - bits - 2) if side else 0
+        return Float(mp.fadd(nearest, nudge, exact=True), precision=bits + 2)
+
     def __bool__(self) -> bool:
         return self != 0
 
     def __eq__(self, other: object) -> bool:
-        sign = self._compare(other)
+        sign = self._compare(other.real if isinstance(other, complex) and not other.imag else other)
         return NotImplemented if sign is None else sign == 0
 
     def __lt__(self, other: object) -> bool:
-        sign = self._compare(other)
-        return NotImplemented if sign is None else sign < 0
+        return NotImplemented if (sign := self._compare(other)) is None else sign < 0
+
+    def __le__(self, other: object) -> bool:
+        return NotImplemented if (sign := self._compare(other)) is None else sign <= 0
+
+    def __gt__(self, other: object) -> bool:
+        return NotImplemented if (sign := self._compare(other)) is None else sign > 0
+
+    def __ge__(self, other: object) -> bool:
+        return NotImplemented if (sign := self._compare(other)) is None else sign >= 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Real, top=self._top), (self._enclose, self.digits)
 
-    def _compare(self, other: Any) -> int | None:
-        """The sign of self - other, or None if other is no number."""
+    def _rounded_text(self, spec: str, direction: str) -> str:
+        def formatted(value: Enclosure, bits: int) -> str | None:
+            if interval := rounding.to_interval(value, bits // 3):
+                return formats.format_interval(interval, spec, direction)
+            return format(float(self), spec) if rounding.infinity(value) else None
+
+        return self._decide(formatted, 64)
+
+    def _whole(self, direction: str) -> int:
+        if (text := self._rounded_text(".0f", direction)).endswith("inf"):
+            raise OverflowError(f"{text} cannot be rounded to an integer")
+        return int(fmpz(text))
+
+    def _compare(self, other: Any) -> float | None:
+        """The sign of self - other, which is NaN if other is, or None if other is no number."""
         # No precision shows two inexact values equal, so do not keep the caller waiting long.
         top = COMPARISON_BITS + rounding.bits_for(self.digits)
-        if isinstance(other, float) or hasattr(other, "_mpf_"):
-            other = None if math.isnan(other) else Real(partial(_constant, arb(other)))
-        elif isinstance(other, numbers.Real | Decimal):
-            value = other if isinstance(other, Fraction) else to_fraction(other, "the other number")
-            other, top = Real.exact(value), top + value.denominator.bit_length()
         if not isinstance(other, Real):
-            return None
+            if (number := to_enclosure(other)) is None:
+                return None
+            if isinstance(number, arb) and number.is_nan():
+                return math.nan
+            other, top = Real(partial(_constant, number)), top + bit_size(number)
         if self._enclose == other._enclose:
             return 0
-        top = min(top, self._top)
-        return self._decide(lambda value, bits: _sign(value, other._at(bits), bits), 64, top)
+
+        def sign(value: Enclosure, bits: int) -> int | None:
+            return sign_of_difference(value, other._at(bits), bits)
+
+        if (plain := sign(self._at(64), 64)) is not None:
+            return plain
+        for near, far, direction in (self, other, -1), (other, self, 1):
+            shortfall = getattr(near._enclose, "shortfall", None)
+            if shortfall and (gap := far._gap_below(shortfall.power)) is not None:
+                own_gap = Real(shortfall.gap, self.digits, top=near._top)
+                return direction * (own_gap._compare(gap) or 0)
+        return self._decide(sign, 64, min(top, self._top))
+
+    def _gap_below(self, power: int) -> "Real | Fraction | None":
+        """2^power - self, if that is known without cancellation."""
+        shortfall = getattr(self._enclose, "shortfall", None)
+        if shortfall and shortfall.power == power:
+            return Real(shortfall.gap, top=self._top)
+        value = self._at(64)
+        if isinstance(value, Fraction) and power <= bit_size(value) + 1:
+            return (1 << power) - value
+        return None
 
     def _at(self, bits: int) -> Enclosure:
         best = self._best
@@ -154,7 +216,7 @@ class Real:
         top = top or self._top
         while (answer := question(value := self._at(bits), bits)) is None:
             if bits >= top:
-                shown = _rounded_ball(value, 128).str(25, more=True)
+                shown = rounding.rounded_ball(value, 128).str(25, more=True)
                 raise UndecidedError(f"at {bits:,} bits the value is known only to lie in {shown}")
             bits = min(2 * bits, top)
         return answer
@@ -162,42 +224,3 @@ class Real:
 
 def _constant(value: Enclosure, bits: int) -> Enclosure:
     return value
-
-
-def _formatted(figures: fmpz, exponent: int, spec: str) -> str:
-    if not figures:
-        return format(0.0, spec)
-    # Decimal's exponents stop near 10^18, so keep any excess aside.
-    held = max(-(10**17), min(exponent, 10**17))
-    text = format(Decimal(f"{figures}e{held}"), spec)
-    return re.sub(r"(?<=[eE])[+-]\d+", lambda shown: f"{int(shown[0]) + exponent - held:+}", text)
-
-
-def _rounded_ball(value: Enclosure, bits: int) -> arb:
-    with working_precision(bits):
-        return +rounding.to_ball(value)
-
-
-def _sign(left: Enclosure, right: Enclosure, bits: int) -> int | None:
-    """The sign of left - right, if the enclosures show it."""
-    if isinstance(left, Fraction) and isinstance(right, Fraction):
-        return (left > right) - (left < right)
-    x, y = _rounded_ball(left, bits), _rounded_ball(right, bits)
-    if x < y or x > y or x == y:  # Each holds only if it is certain.
-        return (x > y) - (x < y)
-    a, b = (rounding.to_interval(value, bits // 3) for value in (left, right))
-    if a is None or b is None:
-        return None
-    shift = a.exponent - b.exponent
-    below, above = _scaled_sign(a.high, b.low, shift), _scaled_sign(a.low, b.high, shift)
-    if below == above == 0:
-        return 0
-    return -1 if below <= 0 else 1 if above >= 0 else None
-
-
-def _scaled_sign(left: fmpz, right: fmpz, shift: int) -> int:
-    """The sign of left * 10^shift - right, for a shift of any size."""
-    enough = max(left.bit_length(), right.bit_length()) // 3 + 1
-    power = fmpz(10) ** min(abs(shift), enough)
-    difference = left * power - right if shift > 0 else left - right * power
-    return (difference > 0) - (difference < 0)

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from flint import arb, fmpz
 
+from exactperc.exact.precision import working_precision
+
 
 class Interval(NamedTuple):
     """A number strictly between low * 10^exponent and high * 10^exponent, or equal to both.
@@ -77,6 +79,11 @@ def to_ball(value: Enclosure) -> arb:
         ball, power = arb(value.low).union(arb(value.high)), arb(10) ** abs(value.exponent)
         return ball / power if value.exponent < 0 else ball * power
     return arb(value.numerator) / value.denominator
+
+
+def rounded_ball(value: Enclosure, bits: int) -> arb:
+    with working_precision(bits):
+        return +to_ball(value)
 
 
 def to_interval(value: Enclosure, digits: int) -> Interval | None:

@@ -1,14 +1,18 @@
+import decimal
 import math
+import operator
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 
 import mpmath
+import numpy as np
 import pytest
-from flint import arb, ctx, fmpz
+import sympy
+from flint import arb, ctx, fmpq, fmpz
 
-from exactperc import Real, UndecidedError
+from exactperc import LimitError, Real, UndecidedError, binomial_tail
 from exactperc.exact.rounding import Interval
 
 ROOT_TWO = "1.41421356237309504880168872420969807856967187537694807317667973799"
@@ -107,3 +111,66 @@ def test_threads_at_different_precisions_leave_flint_as_it_was():
         texts = list(pool.map(lambda digits: str(Real(root_two, digits)), lengths))
     assert texts == [f"{Decimal(ROOT_TWO):.{digits}g}" for digits in lengths]
     assert ctx.prec == before
+
+
+KINDS = [float, Decimal, mpmath.mpf, np.float16, np.float32, np.longdouble]
+RELATIONS = [operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("text", ["inf", "-inf", "nan", "0", "-2", "0.171875", "0.25"])
+def test_comparisons_with_any_float_are_those_of_a_float(kind, text):
+    minus_infinity = binomial_tail(5, -1, log=True)
+    for real, double in (binomial_tail(10, 3), 0.171875), (minus_infinity, -math.inf):
+        for holds in RELATIONS:
+            assert holds(real, kind(text)) == holds(double, float(text))
+            assert holds(kind(text), real) == holds(float(text), double)
+
+
+def test_comparisons_with_other_exact_numbers():
+    real = binomial_tail(10, 3)
+    for equal in fmpq(11, 64), sympy.Rational(11, 64), 0.171875 + 0j:
+        assert real == equal and equal == real
+    assert fmpz(0) < real < fmpq(1, 5) and -sympy.oo < real < sympy.oo and real == arb(0.171875)
+    assert Decimal("1e-301030") < binomial_tail(10**6, 0) < Decimal("2e-301030")
+    assert Decimal("-1e-999999999") < real < mpmath.mpf("1e999999999")
+
+
+def test_formats_ignore_the_decimal_context():
+    strict = decimal.Context(2, decimal.ROUND_DOWN, traps=[decimal.Inexact, decimal.FloatOperation])
+    with decimal.localcontext(strict):
+        real = binomial_tail(10, 3, digits=6)
+        assert f"{real:.3f} {real:.1%} {real:.2e} {real:e}" == "0.172 17.2% 1.72e-1 1.71875e-1"
+
+
+@pytest.mark.parametrize("spec", ["e", "E", "f", "%", "+", "12", "012", ".>12", "=+12,"])
+def test_formats_without_a_precision_show_the_digits_as_decimal_does(spec):
+    assert format(Real(root_two, 5), spec) == format(Decimal("1.4142"), spec)
+    assert format(Real.exact(-12345, 6), spec) == format(Decimal("-12345.0"), spec)
+
+
+def test_formats_of_vast_exponents():
+    tiny = binomial_tail(10**19, 0, digits=3)
+    assert f"{tiny:e}" == f"{tiny:>5}" == str(tiny) == "7.29e-3010299956639811953"
+    assert f"{Real.exact(Fraction(1, 10**5), 1):08}" == "00001e-5"
+    with pytest.raises(LimitError, match="fixed-point"):
+        format(tiny, "f")
+
+
+def test_a_format_knows_on_which_side_of_a_tie_the_value_lies():
+    above = Real(lambda bits: Interval(25 * fmpz(10) ** bits, 25 * fmpz(10) ** bits + 1, -bits - 2))
+    assert f"{above:.1f}" == "0.3"
+
+
+def test_floor_and_ceiling_are_of_the_true_value():
+    tiny, near_one = binomial_tail(10**6, 5), binomial_tail(10**6, 900_000)
+    for real, whole in [(tiny, (0, 1)), (near_one, (0, 1)), (Real.exact(-3), (-3, -3))]:
+        assert (math.floor(real), math.ceil(real)) == whole
+    assert math.floor(binomial_tail(10**6, 900_000, log=True)) == -1
+
+
+def test_sympy_gets_the_digits_and_the_right_side_of_one():
+    exact = sympy.Rational(sum(math.comb(2000, i) for i in range(4)), 2**2000)
+    assert abs(sympy.sympify(binomial_tail(2000, 3, digits=30)) / exact - 1) < 1e-30
+    assert sympy.sympify(binomial_tail(5, -1, log=True)) == -sympy.oo
+    assert sympy.Integer(1) > binomial_tail(10**6, 900_000)
