@@ -17,11 +17,13 @@ from exactperc.exact.numbers import exact_text
 from exactperc.exact.real import Real
 from exactperc.geometry.arcs import Arcs
 from exactperc.plots import style
+from exactperc.plots.settings import default_settings
 
 # With more patterns than this, names and signs would cover one another.
 _NAMED = 6
 
 
+@default_settings()
 def plot_arcs(result: Arcs, ax: Axes | None = None) -> Axes:
     """The arcs with their labellings, the admissible one marked, and Gardner's integral."""
     size = len(result.angles)

@@ -15,6 +15,7 @@ from exactperc.exact.numbers import to_integer
 from exactperc.geometry.capacity import Capacity
 from exactperc.limits import require_within
 from exactperc.plots import style
+from exactperc.plots.settings import default_settings
 
 CURVES = 8
 DIMENSION = 10**6
@@ -24,6 +25,7 @@ _MARKERS = "s^oDvP<X"
 _LOAD = "load α = P/N"
 
 
+@default_settings()
 def plot_realizability(dimensions: Iterable[int] = (5, 20, 200), ax: Axes | None = None) -> Axes:
     """Cover's probability against alpha = P/N for each N, and the step that it tends to."""
     sizes = _sizes(dimensions)
@@ -43,6 +45,7 @@ def plot_realizability(dimensions: Iterable[int] = (5, 20, 200), ax: Axes | None
     return ax
 
 
+@default_settings()
 def plot_collapse(dimensions: Iterable[int] = (5, 20, 200), ax: Axes | None = None) -> Axes:
     """The same probabilities at alpha = 2 + t/sqrt(N), beside their limit Phi(-t/sqrt(2))."""
     sizes = _sizes(dimensions)
@@ -66,6 +69,7 @@ def plot_collapse(dimensions: Iterable[int] = (5, 20, 200), ax: Axes | None = No
     return ax
 
 
+@default_settings()
 def plot_capacity(result: Capacity, ax: Axes | None = None) -> Axes:
     """The separable fractions that `capacity` measured, with their intervals, on Cover's curve."""
     N, kind = result.N, {"gaussian": "Gaussian", "signs": "±1"}.get(result.patterns, "given")

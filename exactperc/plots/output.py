@@ -1,7 +1,6 @@
 """Figures as files and as text."""
 
 import os
-import re
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -10,6 +9,7 @@ from exactperc.errors import InputError, printable, quoted
 from exactperc.files.output import AnyPath, atomic_path, write_text
 from exactperc.plots import svg
 from exactperc.plots.animation import Animation
+from exactperc.plots.settings import default_settings
 from exactperc.plots.style import figure_of
 
 _STILL = (".svg", ".png", ".pdf")
@@ -17,7 +17,8 @@ _MOVING = (".gif", ".html")
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>Perceptron training</title>
-<style>body{margin:0}svg{display:block;width:100vw;max-height:100vh}</style>
+<style>body{margin:0;font-family:sans-serif}
+svg{display:block;width:100vw;max-height:calc(100vh - 3.5em)}</style>
 %s</html>
 """
 
@@ -32,19 +33,22 @@ def check_plot_path(path: AnyPath, *, animated: bool = False) -> None:
         raise InputError(f"cannot write {printable(path)}: its folder does not exist")
 
 
+@default_settings()
 def save(figure: Axes | Animation, path: AnyPath) -> None:
     """Write the whole figure, or nothing. As PNG or PDF, an animation shows its last frame."""
     check_plot_path(path, animated=isinstance(figure, Animation))
     suffix = Path(path).suffix.lower()
-    if suffix in (".svg", ".html"):
-        write_text(path, (_PAGE if suffix == ".html" else "%s\n") % to_svg(figure))
-        return
-    with atomic_path(path) as scratch:
-        if isinstance(figure, Animation) and suffix == ".gif":
+    if suffix == ".svg":
+        write_text(path, f"{to_svg(figure)}\n")
+    elif isinstance(figure, Animation) and suffix == ".html":
+        write_text(path, _PAGE % figure.to_html())
+    elif isinstance(figure, Animation) and suffix == ".gif":
+        with atomic_path(path) as scratch:
             figure.write_gif(scratch)
-        else:
-            ax = figure.axes if isinstance(figure, Animation) else figure
-            undated = {"CreationDate": None} if suffix == ".pdf" else None
+    else:
+        ax = figure.axes if isinstance(figure, Animation) else figure
+        undated = {"CreationDate": None} if suffix == ".pdf" else None
+        with atomic_path(path) as scratch:
             figure_of(ax).savefig(scratch, format=suffix[1:], dpi=200, metadata=undated)
 
 
@@ -56,8 +60,6 @@ def to_svg(
     Its ids start with `name`, by default a digest of the figure, so that figures can share a page.
     `description` is for screen readers, and is by default the title.
     """
-    if name is not None and not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
-        raise InputError(f"name must be a letter, then letters, digits, - or _, not {quoted(name)}")
     if isinstance(figure, Animation):
         return svg.serialized(figure.drawing(description), name)
     return svg.serialized(svg.drawing(figure, description), name)

@@ -1,4 +1,4 @@
-"""The look that all figures share. It is set on each artist, never in matplotlib's rcParams."""
+"""The look that all figures share. It is set on each artist, over matplotlib's defaults."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from exactperc.errors import printable
 from exactperc.exact.real import Real
+from exactperc.plots.settings import default_settings
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
 BLUE, VERMILION, GREEN = "#0072b2", "#d55e00", "#009e73"
@@ -28,9 +30,18 @@ WIDTH, TYPE, SMALL_TYPE = 5.0, 12, 11
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
+class _Figure(Figure):
+    """Ticks and layout are made late, perhaps by the caller's own `savefig`."""
+
+    @default_settings()
+    def draw(self, renderer: RendererBase) -> None:
+        super().draw(renderer)
+
+
 class _NotebookAxes(Axes):
     """Axes that a notebook can show, although pyplot knows nothing of them."""
 
+    @default_settings()
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         picture = BytesIO()
         figure_of(self).savefig(picture, format="png", dpi=200)
@@ -41,7 +52,7 @@ def panels(count: int, *, height: float) -> list[Axes]:
     """Axes on a figure of their own, three to a row."""
     columns, rows = min(count, 3), (count + 2) // 3
     layout = ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.08)
-    figure = Figure(figsize=(columns * WIDTH, rows * height), dpi=150, layout=layout)
+    figure = _Figure(figsize=(columns * WIDTH, rows * height), dpi=150, layout=layout)
     return [
         figure.add_subplot(rows, columns, n + 1, axes_class=_NotebookAxes) for n in range(count)
     ]

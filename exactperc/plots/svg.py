@@ -8,12 +8,15 @@ from xml.etree.ElementTree import Element
 
 from matplotlib.axes import Axes
 
+from exactperc.errors import InputError, quoted
+from exactperc.plots.settings import default_settings
 from exactperc.plots.style import figure_of
 
 _REFERENCE = re.compile(r"(?<=#)[^)]+")
 _POINTERS = ("href", "clip-path")
 
 
+@default_settings()
 def drawing(ax: Axes, description: str | None) -> Element:
     """Matplotlib's SVG of the whole figure, without its date or the style rule for `*`."""
     text = BytesIO()
@@ -36,6 +39,8 @@ def drawing(ax: Axes, description: str | None) -> Element:
 
 def serialized(root: Element, name: str | None) -> str:
     """The text of a drawing. Its ids, random in matplotlib, are numbered and start with `name`."""
+    if name is not None and not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", name):
+        raise InputError(f"name must be a letter, then letters, digits, - or _, not {quoted(name)}")
     pointers = [(node, key) for node in root.iter() for key in _POINTERS if key in node.attrib]
     pointers = [(node, key) for node, key in pointers if "#" in node.attrib[key]]
     numbers: dict[str, str] = {}

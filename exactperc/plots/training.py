@@ -16,8 +16,10 @@ from exactperc.networks.training.api import to_hyperplane
 from exactperc.plots import style
 from exactperc.plots.animation import Animation
 from exactperc.plots.canvas import Canvas, Plane
+from exactperc.plots.settings import default_settings
 
 FRAMES = 500
+_TITLE_PAD, _CAPTION_PAD = 22, 6
 _TRAINED: dict[str, Any] = {"color": style.INK, "linewidth": 2}
 _EARLIER: dict[str, Any] = {"color": style.PALE, "linewidth": 1, "zorder": 1}
 _TEACHER: dict[str, Any] = {"color": style.GREEN, "linewidth": 2.5, "linestyle": (0, (1, 1.5))}
@@ -29,6 +31,7 @@ _ENDINGS = {
 }
 
 
+@default_settings()
 def plot_training(
     X: Any, y: Any, result: Training, teacher: Any = None, ax: Axes | None = None
 ) -> Axes:
@@ -49,6 +52,7 @@ def plot_training(
     return canvas.finish()
 
 
+@default_settings()
 def animate_training(
     X: Any,
     y: Any,
@@ -63,13 +67,24 @@ def animate_training(
     canvas = Canvas(X, y, result.labelling, bias=result.has_bias, ax=ax)
     if canvas.width > 2:
         counts = _draw_mistakes(canvas, result, moments)
-        return Animation(
-            canvas.ax,
-            [
-                [*canvas.ax.plot(k, n, "o", color=style.INK), _caption(canvas, k, f": {n:,} wrong")]
-                for k, n in zip(moments, counts, strict=True)
-            ],
-        )
+        shown: list[list[Artist]] = [
+            [*canvas.ax.plot(k, n, "o", color=style.INK), _caption(canvas, k, f": {n:,} wrong")]
+            for k, n in zip(moments, counts, strict=True)
+        ]
+    else:
+        shown = _moving_line(canvas, result, teacher, moments)
+        canvas.finish()
+    # The outcome belongs to the last frame alone. A blank title keeps the room for two lines.
+    canvas.ax.set_title(" ", fontsize=style.TYPE, pad=_TITLE_PAD)
+    for frame in shown:
+        title = _title(result) if frame is shown[-1] else "Training…"
+        frame.append(_above(canvas, title, _TITLE_PAD, fontsize=style.TYPE))
+    return Animation(canvas.ax, shown, f"Rosenblatt's rule, update by update. {_title(result)}")
+
+
+def _moving_line(
+    canvas: Canvas, result: Training, teacher: Any, moments: dict[int, Plane]
+) -> list[list[Artist]]:
     places, rows = _draw_scene(canvas, result, teacher), result.updated_rows
     if result.updates:
         canvas.legend[canvas.ring(places[:0])] = "row just used"
@@ -81,7 +96,7 @@ def animate_training(
         shown.append([*canvas.shade(plane), *line, _caption(canvas, update, note)])
         if update:
             shown[-1].append(canvas.ring(places[rows[update - 1]]))
-    return Animation(canvas.finish(), shown)
+    return shown
 
 
 def _moments(result: Training, most: int) -> dict[int, Plane]:
@@ -137,16 +152,10 @@ def _title(result: Training) -> str:
 
 
 def _caption(canvas: Canvas, update: int, note: str) -> Artist:
-    """A line under the title, which makes room for it."""
-    ax = canvas.ax
-    ax.set_title(ax.get_title(), fontsize=style.TYPE, pad=22)
-    return ax.annotate(
-        (f"update {update:,}" if update else "start") + note,
-        (0.5, 1),
-        (0, 6),
-        xycoords="axes fraction",
-        textcoords="offset points",
-        ha="center",
-        color=style.GREY,
-        fontsize=style.SMALL_TYPE,
-    )
+    text = (f"update {update:,}" if update else "start") + note
+    return _above(canvas, text, _CAPTION_PAD, color=style.GREY, fontsize=style.SMALL_TYPE)
+
+
+def _above(canvas: Canvas, text: str, points: int, **look: Any) -> Artist:
+    place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+    return canvas.ax.annotate(text, (0.5, 1), (0, points), ha="center", **place, **look)

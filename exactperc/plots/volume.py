@@ -12,10 +12,12 @@ from exactperc.geometry.volume.patterns import Patterns, log2_of
 from exactperc.geometry.volume.regions import arc_ends
 from exactperc.plots import style
 from exactperc.plots.circle import draw_circle
+from exactperc.plots.settings import default_settings
 
 _STEPS = 100
 
 
+@default_settings()
 def plot_volume(result: Volume, ax: Axes | None = None) -> Axes:
     """For N = 2 the arc of solutions. Otherwise the volume, sampled, at every margin."""
     patterns = result.patterns.nonzero()

@@ -160,3 +160,10 @@ def test_users_words_stay_words():
 def test_bad_arguments(draw):
     with pytest.raises(ep.InputError):
         draw()
+
+
+@pytest.mark.parametrize("rows", [X, [[*row, 1] for row in X]])
+def test_only_the_last_frame_tells_the_outcome(rows):
+    animation = plots.animate_training(rows, Y, ep.train(rows, Y, bias=True))
+    (outcome,) = (text for text in animation.axes.findobj(Text) if "onverged" in text.get_text())
+    assert outcome in animation.frames[-1] and len(animation.frames) > 1

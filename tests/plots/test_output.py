@@ -33,11 +33,12 @@ def test_each_format_is_written_the_same_each_time(tmp_path, suffix):
     assert paths[0].read_bytes() == paths[1].read_bytes()
 
 
-def test_a_gif_has_every_frame(tmp_path):
+def test_a_gif_shows_every_frame_once(tmp_path):
     moving = animation()
     plots.save(moving, tmp_path / "a.gif")
     with Image.open(tmp_path / "a.gif") as picture:
         assert picture.n_frames == len(moving.frames)
+        assert "loop" not in picture.info
 
 
 def test_a_failed_save_keeps_the_old_file(tmp_path):
@@ -68,7 +69,7 @@ def test_given_axes_are_used_and_new_ones_show_in_a_notebook():
     assert plots.plot_realizability(ax=ax) is ax
     assert plots.to_svg(ax).startswith("<svg")
     assert plots.plot_realizability()._repr_png_()[0].startswith(STARTS["PNG"])
-    assert "@keyframes" in animation()._repr_html_()
+    assert "Replay" in animation()._repr_html_()
 
 
 def test_the_example_runs_and_leaves_matplotlib_as_it_was(tmp_path):

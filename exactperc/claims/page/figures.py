@@ -16,6 +16,7 @@ from exactperc.geometry.separation import separate
 from exactperc.geometry.volume import volume
 from exactperc.networks.training import train
 from exactperc.plots import style
+from exactperc.plots.settings import default_settings
 
 _STAND_IN = "claim-figure"
 
@@ -125,6 +126,7 @@ _FIGURES: dict[Drawing, str] = {
 
 
 @cache
+@default_settings()
 def _svg(drawing: Drawing) -> str:
     return plots.to_svg(drawing(), name=_STAND_IN)
 
