@@ -1,6 +1,7 @@
 import click
 
 from exactperc.cli.common import json_option, show
+from exactperc.exact.floats import FLOAT_TYPES
 
 
 @click.command("conform")
@@ -8,6 +9,13 @@ from exactperc.cli.common import json_option, show
 @click.argument("program", nargs=-1, metavar="[-- COMMAND...]")
 @click.option(
     "--python", metavar="MODULE:FUNCTION", help="Test this function. MODULE may be a .py."
+)
+@click.option(
+    "--dtype",
+    type=click.Choice(list(FLOAT_TYPES), case_sensitive=False),
+    default="float64",
+    show_default=True,
+    help="The type that the code computes in.",
 )
 @click.option("--ulps", metavar="U", help="The tolerance, in place of each case's own.")
 @click.option("--skip", metavar="FLAG", multiple=True, help="Leave out the cases with this flag.")
@@ -18,6 +26,7 @@ def command(
     suite: str,
     program: tuple[str, ...],
     python: str | None,
+    dtype: str,
     ulps: str | None,
     skip: tuple[str, ...],
     seed: int,
@@ -42,6 +51,8 @@ def command(
         raise click.UsageError("give either --python MODULE:FUNCTION or -- COMMAND")
     from exactperc.testing.conformance import conform
 
-    result = conform(suite, python or program, ulps=ulps, skip=skip, seed=seed, timeout=timeout)
+    result = conform(
+        suite, python or program, dtype=dtype, ulps=ulps, skip=skip, seed=seed, timeout=timeout
+    )
     show(result, as_json)
     return 0 if result else 1

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from exactperc.errors import InputError, quoted
+from exactperc.exact.floats import FLOAT64, FloatType
 from exactperc.exact.numbers import exact_text, to_fraction, to_integer
 from exactperc.exact.real import Real
 from exactperc.exact.rounding import to_double
@@ -19,7 +20,9 @@ from exactperc.files.output import AnyPath, write_json
 from exactperc.testing.suites import SUITES
 from exactperc.testing.suites.suite import FLAGS, Dice, Inputs, Suite
 
-FORMAT, VERSION = "exactperc-vectors", 1
+FORMAT = "exactperc-vectors"
+VERSIONS = 1, 2  # Version 2 adds `scale`.
+SEEDS = range(2**53 + 1)
 DIGITS = 40
 DRAWN = 20
 
@@ -39,16 +42,19 @@ def make_vectors(name: str, *, seed: int = 0) -> Document:
     """One suite. The seed chooses its ordinary cases; the hard ones are always the same."""
     if name not in SUITES:
         raise InputError(f"{quoted(name)} is no suite; the suites are {', '.join(SUITES)}")
-    suite, seed = SUITES[name], to_integer(seed, "seed", least=0, most=2**53)
+    suite, seed = SUITES[name], to_integer(seed, "seed", least=0, most=SEEDS[-1])
     drawn = {
         f"seed-{seed}-{n}": ("ordinary", suite.draw(Dice(f"{name} {seed} {n}")))
         for n in range(DRAWN)
     }
-    cases = [_case(suite, key, *case) for key, case in (suite.chosen | drawn).items()]
+    cases = [
+        make_case(suite, f"{name}/{key}", flags.split(), inputs, FLOAT64)
+        for key, (flags, inputs) in (suite.chosen | drawn).items()
+    ]
     used = {flag for case in cases for flag in case["flags"]}
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 2 if suite.scale else 1,
         "suite": name,
         "description": suite.description,
         "seed": seed,
@@ -74,7 +80,7 @@ def read_vectors(path: AnyPath) -> Document:
     document = read_json(path)
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f'{path} is no suite: it lacks "format": "{FORMAT}"')
-    _require(document, f"{path}: ", version=lambda v: v == VERSION, suite=_is_name, cases=_is_list)
+    _require(document, f"{path}: ", version=lambda v: v in VERSIONS, suite=_is_name, cases=_is_list)
     seen: set[str] = set()
     for n, case in enumerate(document["cases"]):
         _require(
@@ -86,17 +92,30 @@ def read_vectors(path: AnyPath) -> Document:
             expected=_is_expected,
             ulps=lambda ulps: type(ulps) is int and 0 <= ulps < 2**1000,
         )
+        if document["version"] == 1:
+            case.pop("scale", None)  # Whatever its author meant by it, it was no tolerance.
+        elif "scale" in case:
+            _require(case, f"{path}: cases[{n}].", scale=_is_scale)
         seen.add(case["id"])
     return document
 
 
-def _case(suite: Suite, name: str, flags: str, inputs: Inputs) -> Document:
+def make_case(
+    suite: Suite, id: str, flags: list[str], inputs: Inputs, dtype: FloatType
+) -> Document:
+    scale = suite.scale(**inputs) if suite.scale else 0.0
+    ulps = suite.ulps(dtype, **inputs)
+    # Plain formulas must pass the ordinary cases, whose terms are near 1 and may cancel. Format 1
+    # leaves that to the many digits of a double.
+    if "ordinary" in flags and ulps and (suite.scale or dtype != FLOAT64):
+        scale = max(scale, 1.0)
     return {
-        "id": f"{suite.name}/{name}",
-        "flags": flags.split(),
+        "id": id,
+        "flags": flags,
         "input": {key: _input(value, signs=key in ("label", "y")) for key, value in inputs.items()},
         "expected": _expected(suite.answer(**inputs)),
-        "ulps": suite.ulps(**inputs),
+        "ulps": ulps,
+        **({"scale": scale} if scale else {}),
     }
 
 
@@ -138,6 +157,10 @@ def _is_name(value: Any) -> bool:
 
 def _is_list(value: Any) -> bool:
     return isinstance(value, list) and bool(value)
+
+
+def _is_scale(value: Any) -> bool:
+    return type(value) in (int, Decimal) and 0 <= value < 2**1000
 
 
 def _are_inputs(inputs: Any) -> bool:

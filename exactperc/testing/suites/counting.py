@@ -5,6 +5,7 @@ from functools import partial
 
 from exactperc.counting.cover import cover_count
 from exactperc.counting.tails import binomial_tail
+from exactperc.exact.floats import FloatType
 from exactperc.testing.suites.suite import ULPS, Dice, Inputs, Suite, exactly
 
 _COUNTS = [
@@ -60,13 +61,13 @@ def _draw_tail(dice: Dice) -> Inputs:
     return {"n": n, "k": min(max(k, 0), n - 1), "p": sixty_fourths / 64}
 
 
-def _tail_ulps(n: int, k: int, p: float, *, upper: bool, log: bool) -> int:
+def _tail_ulps(dtype: FloatType, n: int, k: int, p: float, *, upper: bool, log: bool) -> int:
     """Also allow what moving p by four ulps does to the answer: at large n, that is most of it."""
     if p in (0, 1) or not 0 <= k < n:
-        return ULPS
-    tails = (binomial_tail(n, k, q, upper=upper, log=log) for q in (p, math.nextafter(p, 1)))
+        return ULPS[dtype]
+    tails = (binomial_tail(n, k, q, upper=upper, log=log) for q in (p, p + dtype.ulp(p)))
     here, there = map(float, tails)
-    return ULPS + 4 * math.ceil(abs(there - here) / math.ulp(here))
+    return ULPS[dtype] + 4 * math.ceil(abs(there - here) / dtype.ulp(here))
 
 
 def _tail_suite(name: str, what: str, *, upper: bool, log: bool) -> Suite:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from exactperc.exact.floats import FLOAT64, FloatType
 from exactperc.networks.gradient import gradient
 from exactperc.testing.suites.suite import ULPS, Dice, Inputs, Suite
 
@@ -48,11 +49,13 @@ def _neuron_update(w: list[float], b: float, x: list[float], label: int, eta: fl
     return {"w": list(layer["W"][0]), "b": layer["b"][0]}
 
 
-def _update_ulps(**inputs: Any) -> int:
+def _update_ulps(dtype: FloatType, **inputs: Any) -> int:
     """A new weight far smaller than the old one has lost that many digits in any implementation."""
+    if dtype != FLOAT64:  # There the ordinary cases, which alone do this, have a scale.
+        return ULPS[dtype]
     new = _neuron_update(**inputs)
     pairs = zip([*inputs["w"], inputs["b"]], map(float, [*new["w"], new["b"]]), strict=True)
-    return ULPS * max([1, *(math.ceil(abs(old / now)) for old, now in pairs if now)])
+    return ULPS[dtype] * max([1, *(math.ceil(abs(old / now)) for old, now in pairs if now)])
 
 
 def _two_layer_gradient(W: Any, b: Any, v: Any, c: float, x: list[float], label: int) -> Any:
@@ -60,6 +63,11 @@ def _two_layer_gradient(W: Any, b: Any, v: Any, c: float, x: list[float], label:
     first, second = gradient(layers, x, label).gradient
     hidden = {"W": first["W"].tolist(), "b": list(first["b"])}
     return hidden | {"v": list(second["W"][0]), "c": second["b"][0]}
+
+
+def _two_layer_ulps(dtype: FloatType, v: list[float], c: float, **others: Any) -> int:
+    """The output field is rounded, and a saturated loss changes by twice as much, relatively."""
+    return max(ULPS[dtype], math.ceil(2 * (sum(map(abs, v)) + abs(c))))
 
 
 def _draw_neuron(dice: Dice) -> Inputs:
@@ -132,5 +140,6 @@ SUITES = [
         },
         _draw_two_layers,
         _two_layer_gradient,
+        _two_layer_ulps,
     ),
 ]

@@ -6,7 +6,10 @@ from hashlib import sha256
 from itertools import count
 from typing import Any
 
-ULPS = 4096  # about twelve digits
+from exactperc.exact.floats import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FloatType
+
+# The usual tolerance leaves about twelve, five, two and one and a half digits.
+ULPS = {FLOAT64: 4096, FLOAT32: 128, FLOAT16: 8, BFLOAT16: 4}
 
 Inputs = dict[str, Any]
 
@@ -45,15 +48,21 @@ class Dice:
 
 @dataclass(frozen=True)
 class Suite:
-    """`chosen` maps each case's name to its flags and inputs. A name is never given a new input."""
+    """`chosen` maps each case's name to its flags and inputs. A name is never given a new input.
+
+    `answer` and `scale` take the inputs by name, and `ulps` takes the type and then the inputs.
+    Where an answer cannot be expected to more digits than the terms that cancel in it, `scale` is
+    the size of those terms. A suite without it is in format 1.
+    """
 
     name: str
     description: str
     chosen: dict[str, tuple[str, Inputs]]
     draw: Callable[[Dice], Inputs]
     answer: Callable[..., Any]
-    ulps: Callable[..., int] = lambda **inputs: ULPS
+    ulps: Callable[..., int] = lambda dtype, **inputs: ULPS[dtype]
+    scale: Callable[..., float] | None = None
 
 
-def exactly(**inputs: Any) -> int:
+def exactly(dtype: FloatType, **inputs: Any) -> int:
     return 0
