@@ -5,6 +5,8 @@ A command takes `**options`, and hands them to `load_table`.
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,9 +25,15 @@ positive_option = click.option(
     "--positive", metavar="VALUE", help="The label that is +1.  [default: the later of two]"
 )
 
+categorical_option = click.option(
+    "--categorical", metavar="COLUMN", multiple=True, help="Encode a column as categories."
+)
+
 _OPTIONS = (
     click.option("--label", metavar="COLUMN", help="The labels: a name, or a number from 1."),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out."),
+    click.option("--keep", metavar="COLUMN", multiple=True, help="Keep a column like id."),
+    click.option("--fractions", is_flag=True, help="Read every a/b as a fraction."),
     click.option("--drop-missing", is_flag=True, help="Leave out rows with a missing value."),
     click.option("--header/--no-header", default=None, help="Whether the first row is names."),
     click.option("--separator", metavar="CHAR", help="Between cells: a character, tab or space."),
@@ -42,14 +50,47 @@ def table_options(command: _Command) -> _Command:
     return command
 
 
-def load_table(file: str, options: Mapping[str, Any], *, labelled: bool = True) -> "Table":
-    """Read FILE, and say what was left out. Unless `labelled`, only --label makes a label."""
-    from exactperc.files.tables import read_table
+def load_table(
+    file: str,
+    options: Mapping[str, Any],
+    *,
+    labelled: bool = True,
+    bias: bool | None = None,
+    width: int | None = None,
+) -> "Table":
+    """Read FILE, and say what was left out. Unless `labelled`, only --label makes a label.
+
+    Categories are encoded if `bias` says for which model. Identifiers are kept if only then the
+    table has `width` coordinates, as for a certificate that was made with them.
+    """
+    from exactperc.files.documents import read_bytes
+    from exactperc.files.tables.reader import FILE_BYTES, Saved, read_table
 
     _require_separate_files(file)
     default_label = -1 if labelled else None
     label = default_label if options["label"] is None else options["label"]
-    table = read_table(file, **{**options, "label": label})
+    # A pipe can be read only once.
+    source = file if width is None else Saved(file, read_bytes(file, FILE_BYTES))
+
+    def read(**changes: Any) -> "Table":
+        chosen = {**options, "label": label, "encode": bias is not None, **changes}
+        return read_table(source, **chosen).for_model(bool(bias))
+
+    def with_identifiers() -> "Table | None":
+        with suppress(InputError):
+            if width is not None and (table := read(keep=True)).points.shape[1] == width:
+                note = "kept every identifier, as the certificate does"
+                return replace(table, notes=(*table.notes, note))
+        return None
+
+    try:
+        table = read()
+    except InputError:
+        if (kept := with_identifiers()) is None:
+            raise
+        table = kept
+    if width not in (None, table.points.shape[1]):
+        table = with_identifiers() or table
     for note in table.notes:
         click.echo(f"exactperc: note: {note}", err=True)
     return table

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,10 @@ from numpy.typing import NDArray
 
 from exactperc import limits
 from exactperc.errors import InputError, printable, quoted
+from exactperc.exact.categories import MISSING, Categories
 from exactperc.exact.numbers import exact_text, to_fraction
+from exactperc.exact.points.floats import exact_entries, has_subnormals
+from exactperc.exact.points.frames import Values, missing_in, to_values
 
 CLASSES = 1_000
 
@@ -54,6 +58,12 @@ def to_labelling(y: Any, rows: int, *, positive: Any = None) -> Labelling:
     return _against_rest(names, codes, _positive_class(names, positive))
 
 
+def to_classes(y: Any, rows: int) -> tuple[list[str], NDArray[np.intp]]:
+    """The names of the classes in order, and the number of each row's class."""
+    names, codes = _classes(y, rows)
+    return list(names.values()), codes
+
+
 def to_label(value: Any) -> Label:
     """What identifies a class: its exact value if it is a number, or else its text."""
     if isinstance(value, bytes):
@@ -61,30 +71,68 @@ def to_label(value: Any) -> Label:
     if isinstance(value, str) and _CODE.search(value):
         return value
     try:
-        return to_fraction(value, "a label")
+        return to_fraction(unquoted(value) if isinstance(value, str) else value, "a label")
     except InputError:
         if isinstance(value, str):
             return value
         raise InputError(f"a label must be a number or text, not {quoted(value)}") from None
 
 
+def unquoted(text: str) -> str:
+    """Weka, among others, writes labels in single quotes: '+1'."""
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == "'" else text
+
+
+def to_column(y: Any, rows: int) -> Values:
+    """One value for each row. Any of them may be missing."""
+    values = to_values(y) if hasattr(y, "__array__") else _objects(y)
+    shape = (len(values),) if isinstance(values, Categories) else values.shape
+    if shape not in ((rows,), (rows, 1)):
+        raise InputError(f"y must hold one label for each of {rows} rows, not shape {shape}")
+    return values if isinstance(values, Categories) else values.ravel()
+
+
+def to_categories(values: Values) -> Categories:
+    """Each distinct value as a level. Raises TypeError if a value is a list or the like."""
+    if isinstance(values, Categories):
+        return values
+    present, data = ~missing_in(values), np.asarray(values)
+    if present.all():
+        return Categories(*_distinct(data))
+    codes = np.full(len(data), MISSING)
+    levels, codes[present] = _distinct(data[present])
+    return Categories(levels, codes)
+
+
 def _classes(y: Any, rows: int) -> tuple[dict[Label, str], NDArray[np.intp]]:
-    """The classes in sorted order with their names, and the number of each row's class."""
-    values = np.asarray(y) if hasattr(y, "__array__") else _objects(y)
-    if values.shape not in ((rows,), (rows, 1)):
-        raise InputError(f"y must hold one label for each of {rows} rows, not shape {values.shape}")
-    if np.ma.is_masked(y):
-        raise InputError(f"y has no label at row {np.flatnonzero(y.mask)[0]}")
-    values = values.ravel()
-    distinct, codes = _distinct(values)
+    """The classes in order with their names, and the number of each row's class."""
+    values = to_column(y, rows)
+    try:
+        column = values.in_use() if isinstance(values, Categories) else to_categories(values)
+    except TypeError:
+        raise InputError("y must hold one number or word for each row") from None
+    distinct, codes = column.levels, column.codes
+    if codes.min(initial=0) == MISSING:
+        raise InputError(f"y has no label at row {codes.argmin()}")
+    if isinstance(values, Categories):  # Its levels are classes, even intervals or 1.1 and 1.10.
+        distinct = [v if isinstance(v, str | bytes | Number) else str(v) for v in distinct]
     labels = []
     for code, value in enumerate(distinct):
         try:
             labels.append(to_label(value))
         except InputError as error:
             raise type(error)(f"y, row {np.argmax(codes == code)}: {error}") from None
+    if isinstance(values, Categories) and len(set(labels)) < len(labels):
+        labels = list(map(str, distinct))
     names = {label: _name(value, label) for label, value in zip(labels, distinct, strict=True)}
-    if any(isinstance(label, str) for label in names):
+    if len(names) == 1 < len(distinct) and all(isinstance(value, str) for value in distinct):
+        raise InputError(
+            f"the labels {quoted(distinct[0])} and {quoted(distinct[1])} are one number, which "
+            "leaves one class; if they are distinct classes, pass them as a Categorical"
+        )
+    if column.ranked:
+        order = list(names)
+    elif any(isinstance(label, str) for label in names):
         order = sorted(names, key=lambda label: (names[label].casefold(), names[label]))
     else:
         order = sorted(names)
@@ -102,7 +150,8 @@ def _objects(y: Any) -> NDArray[Any]:
 
 
 def _distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
-    if values.dtype.kind in "biuf" and len(values):
+    is_tiny = values.dtype.kind == "f" and values.itemsize <= 8 and has_subnormals(values)
+    if values.dtype.kind in "biuf" and len(values) and not is_tiny:
         low, high = values.min(), values.max()
         is_high = values == high
         if low < high and (is_high | (values == low)).all():  # Two classes need no sorting.
@@ -110,10 +159,8 @@ def _distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
         distinct = np.unique(values)
         return distinct.tolist(), distinct.searchsorted(values)
     seen: dict[Any, int] = {}
-    try:
-        codes = [seen.setdefault(value, len(seen)) for value in values.tolist()]
-    except TypeError:
-        raise InputError("y must hold one number or word for each row") from None
+    entries = list(values) if values.dtype.kind in "mM" else exact_entries(values)
+    codes = [seen.setdefault(value, len(seen)) for value in entries]
     return list(seen), np.array(codes, np.intp)
 
 

@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 import exactperc as ep
-from exactperc.files.tables import workbooks
+from exactperc.files.tables.formats import workbooks
 
 ROWS = [["x", "y", "kind"], [0.1, 1.234, "a"], [1e-7, 987, "b"], [True, "2.5", "a"]]
 POINTS = [[F("0.1"), F("1.234")], [F("1e-7"), 987], [1, F("2.5")]]
@@ -66,7 +66,7 @@ def test_several_sheets(read):
         (datetime.time(10, 30), "is a date or a time"),
         (None, "missing"),
         ("#N/A", "missing"),
-        ("#DIV/0!", "not a finite number"),
+        ("#DIV/0!", "missing"),
         ("1,234", "could mean"),
     ],
 )

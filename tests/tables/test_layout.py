@@ -184,7 +184,7 @@ def test_nothing_is_passed_over_in_silence(read):
     notes = read("Survey\nx,y,kind\ncm,cm,\n" + BODY + "Source: our own\n").notes
     assert [note.split(",")[0] for note in notes] == [f"passed over line {n}" for n in (1, 3, 8)]
     assert "index" in read(WITH_HEADER["pandas index"]).notes[0]
-    assert "--ignore 1" in read("Id,x,y,kind\n" + each_line("{i},{}\n", BODY)).notes[0]
+    assert "--keep 1" in read("Id,x,y,kind\n" + each_line("{i},{}\n", BODY)).notes[0]
 
 
 def test_a_header_tells_spaces_from_commas(read):

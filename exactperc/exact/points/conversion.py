@@ -1,6 +1,6 @@
 """The one conversion from whatever users pass to exact points."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 
 from exactperc import limits
 from exactperc.errors import InputError, quoted
+from exactperc.exact.categories import Categories
 from exactperc.exact.numbers import to_ratio
+from exactperc.exact.points.floats import exact_entries, has_subnormals, to_doubles
+from exactperc.exact.points.frames import Values, missing_in, require_size, to_frame
 from exactperc.exact.points.held import Points, fits_doubles
 
 # All entries together, once each column is over one denominator.
@@ -27,47 +30,66 @@ def as_points(X: Any, name: str = "X", *, copy: bool = True) -> Points:
     """
     if isinstance(X, Points):
         return X
-    if names := _column_names(X):
-        _require_size(len(X), len(names), name)
-        columns = [X.iloc[:, j] if hasattr(X, "iloc") else X[key] for j, key in enumerate(names)]
-        points = _from_columns([np.asarray(column) for column in columns], name)
-        return replace(points, columns=tuple(map(str, names)))
-    table = _as_table(X, name)
-    points = _in_machine_numbers(table, name) or _from_columns(list(table.T), name)
+    if frame := to_frame(X, name):
+        columns = [_amounts(values, name, j) for j, values in enumerate(frame.columns)]
+        return replace(from_columns(columns, name), columns=tuple(frame.names))
+    table = to_array(X, name)
+    if np.ma.is_masked(table):
+        raise InputError(f"{name}{np.argwhere(np.ma.getmask(table))[0].tolist()} is masked")
+    table = np.asarray(table)
+    points = _in_machine_numbers(table, name) or from_columns(list(table.T), name)
     return replace(points, values=table.copy()) if copy and points.values is table else points
 
 
-def _column_names(X: Any) -> list[Any]:
-    """pandas and Polars have `columns`; Arrow has `column_names`."""
-    names = getattr(X, "column_names", getattr(X, "columns", ()))
-    return list(names) if isinstance(names, Iterable) else []
+def _amounts(values: Values, name: str, j: int) -> NDArray[Any]:
+    way_out = f"ep.read_table({name}, label=None, "
+    if isinstance(values, Categories):
+        raise InputError(
+            f"{name}[:, {j}] holds categories, not numbers; {way_out}categorical={j + 1}) "
+            "encodes them"
+        )
+    if (missing := missing_in(values)).any():
+        raise InputError(
+            f"{name}[{missing.argmax()}, {j}] is missing; {way_out}drop_missing=True) "
+            "leaves such rows out"
+        )
+    return np.asarray(values)
 
 
-def _as_table(X: Any, name: str) -> NDArray[Any]:
+def to_array(X: Any, name: str) -> NDArray[Any]:
+    """Two dimensions, with no entry rounded and no mask lost."""
     if hasattr(X, "toarray"):
-        _require_size(X.shape[0], X.shape[-1], name)
+        require_size(X.shape[0], X.shape[-1], f" of {name}")
         X = X.toarray()
     try:
-        if hasattr(X, "__array__"):
+        if isinstance(X, np.ma.MaskedArray):
+            table: NDArray[Any] = X
+        elif hasattr(X, "__array__"):
             table = np.asarray(X.detach() if hasattr(X, "detach") else X)
         else:  # As objects: NumPy would round a large integer that stands beside a float.
-            table = np.array(list(X) if isinstance(X, Iterator) else X, object)
+            table = _as_objects(list(X) if isinstance(X, Iterator) else X)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a table of numbers: {error}") from None
     if table.ndim != 2:
         raise InputError(
             f"{name} must be a table, with one point a row and rows of one length, not {quoted(X)}"
         )
-    _require_size(len(table), table.shape[1], name)
-    if hasattr(X, "mask") and np.ma.is_masked(X):
-        raise InputError(f"{name}{np.argwhere(X.mask)[0].tolist()} is masked")
+    require_size(len(table), table.shape[1], f" of {name}")
     return table
 
 
-def _require_size(rows: int, columns: int, name: str) -> None:
-    limits.require_within(rows, limits.ROWS, f"the number of rows of {name}")
-    limits.require_within(columns, limits.COLUMNS, f"the number of columns of {name}")
-    limits.require_within(rows * columns, limits.CELLS, f"the number of entries of {name}")
+def _as_objects(rows: Any) -> NDArray[Any]:
+    table = np.array(rows, object)
+    if table.ndim != 2 or set(map(type, rows)) <= {list, tuple}:
+        return table
+    # NumPy has looked beneath the mask of any row that has one, and has widened its floats.
+    mask = np.zeros(table.shape, bool)
+    for i, row in enumerate(rows):
+        if np.ma.is_masked(row):
+            mask[i] = row.mask
+        elif getattr(row, "dtype", None) == np.float32:
+            table[i] = to_doubles(np.asarray(row))
+    return np.ma.array(table, mask=mask)
 
 
 def _in_machine_numbers(table: NDArray[Any], name: str, first_column: int = 0) -> Points | None:
@@ -89,25 +111,30 @@ def _in_machine_numbers(table: NDArray[Any], name: str, first_column: int = 0) -
         i, j = np.argwhere(~np.isfinite(table))[0]
         place = f"{name}[{i}, {first_column + j}]"
         raise InputError(f"{place} must be a finite number, not {table[i, j]}")
-    return Points(table.astype(float, copy=False), ones, "binary")
+    doubles = to_doubles(table)
+    return None if has_subnormals(doubles) else Points(doubles, ones, "binary")
 
 
-def _from_columns(columns: list[NDArray[Any]], name: str) -> Points:
+def from_columns(columns: list[NDArray[Any]], name: str) -> Points:
     parts = [
         _in_machine_numbers(column[:, None], name, j) or _by_entry(column, name, j, len(columns))
         for j, column in enumerate(columns)
     ]
+    return side_by_side(parts)
+
+
+def side_by_side(parts: list[Points]) -> Points:
     source = "binary" if any(part.source == "binary" for part in parts) else "decimal"
     if source == "binary" and not all(fits_doubles(part.values) for part in parts):
         parts = [part.integral() for part in parts]
     values = np.hstack([part.values for part in parts]) if parts else np.zeros((0, 0))
-    return Points(values, tuple(part.scales[0] for part in parts), source)
+    return Points(values, tuple(scale for part in parts for scale in part.scales), source)
 
 
 def _by_entry(column: NDArray[Any], name: str, j: int, width: int) -> Points:
     if column.dtype.kind in "mMV":
         raise InputError(f"{name}[:, {j}] must hold numbers, not {column.dtype}")
-    entries = column.tolist()
+    entries = exact_entries(column)
     try:
         exact = list(map(to_ratio, entries, repeat(name)))
     except InputError:  # Again, now at the cost of naming each place.
@@ -119,5 +146,5 @@ def _by_entry(column: NDArray[Any], name: str, j: int, width: int) -> Points:
     values = np.array([top * (common // bottom) for top, bottom in exact], object)
     with suppress(OverflowError):
         values = values.astype(np.int64)
-    binary = any(issubclass(kind, float | np.floating) for kind in set(map(type, entries)))
+    binary = any(issubclass(kind, float | np.floating) for kind in set(map(type, column.tolist())))
     return Points(values[:, None], (Fraction(1, common),), "binary" if binary else "decimal")

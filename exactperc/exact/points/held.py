@@ -1,11 +1,11 @@
 """Points held exactly and in bulk."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +18,29 @@ _to_ints = np.frompyfunc(int, 1, 1)
 _CACHED_ENTRIES = 2**16
 
 
+class Encoded(NamedTuple):
+    """A column of categories that became one indicator for each level, except the `reference`."""
+
+    column: str
+    levels: tuple[str, ...]
+    indicators: tuple[str, ...]
+    reference: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Points:
     """One point a row. Entry (i, j) is exactly `values[i, j] * scales[j]`.
 
-    `values` holds finite float64, int64 or Python integers, and every scale is positive. `source`
-    is "binary" if the input held floats, and otherwise "decimal". `np.asarray` gives doubles.
+    `values` holds float64 (finite, and never subnormal), int64 or Python integers, and every scale
+    is positive. `source` is "binary" if the input held floats, and otherwise "decimal".
+    `np.asarray` gives doubles.
     """
 
     values: NDArray[Any]
     scales: tuple[Fraction, ...]
     source: str = "decimal"
     columns: tuple[str, ...] | None = None
+    categories: tuple[Encoded, ...] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -54,6 +65,7 @@ class Points:
             tuple(self.scales[j] for j in kept),
             self.source,
             self.columns and tuple(self.columns[j] for j in kept),
+            self.categories if len(kept) == len(self.scales) else (),
         )
         if rows.ndim and columns.ndim:
             return part
@@ -69,7 +81,20 @@ class Points:
         return floats.astype(dtype, copy=False)
 
     def take(self, rows: Sequence[int] | NDArray[Any] | slice) -> "Points":
-        return Points(self.values[rows], self.scales, self.source, self.columns)
+        return replace(self, values=self.values[rows])
+
+    def without_first_levels(self) -> "Points":
+        """For a model with a bias, which stands in for the first level of each category."""
+        if all(each.reference is not None for each in self.categories):
+            return self
+        firsts = {each.indicators[0] for each in self.categories}
+        kept = np.array([name not in firsts for name in self.columns or ()])
+        categories = tuple(
+            each._replace(indicators=each.indicators[1:], reference=each.levels[0])
+            for each in self.categories
+        )
+        part: Points = self[:, kept]
+        return replace(part, categories=categories)
 
     def with_bias(self) -> "Points":
         """The vectors (point, 1)."""
@@ -96,7 +121,7 @@ class Points:
             values = digits.astype(object) << (exponents - units + 1074).astype(object) >> 1127
         pairs = zip(self.scales, units.tolist(), strict=True)
         scales = tuple([_times_power_of_two(*s.as_integer_ratio(), unit) for s, unit in pairs])
-        return Points(values, scales, self.source, self.columns)
+        return replace(self, values=values, scales=scales)
 
     def unit_columns(self) -> tuple[NDArray[np.float64], NDArray[Any]]:
         """The doubles nearest `values / 2^exponents`, all within [-1, 1]; and the exponents."""

@@ -9,7 +9,7 @@ body        walks the blocks, through `decimals` (in bulk), `spelling` (one cell
 scaling     decimals to integers, with one scale a column
 """
 
-from exactperc.files.tables.reader import read_table
+from exactperc.files.tables.reader import as_table, read_table
 from exactperc.files.tables.table import Table
 
-__all__ = ["Table", "read_table"]
+__all__ = ["Table", "as_table", "read_table"]

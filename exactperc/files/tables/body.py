@@ -1,140 +1,181 @@
-"""Reading the rows of data: every cell becomes a number or a label, or is named in an error."""
+"""The rows of data in a text: every cell becomes a number or a word, or is named in an error."""
 
-import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactperc import limits
 from exactperc.errors import InputError, quoted
-from exactperc.files.tables.classes import Classes
-from exactperc.files.tables.columns import Choice
-from exactperc.files.tables.decimals import Decimals, Mask, scan
-from exactperc.files.tables.spelling import COMMA, POINT, Number, is_missing, to_number
+from exactperc.exact.categories import Categories
+from exactperc.exact.labels import unquoted
+from exactperc.exact.points import Points
+from exactperc.exact.points.frames import require_size
+from exactperc.files.tables import classes
+from exactperc.files.tables.decimals import Decimals, scan
+from exactperc.files.tables.marks import Marks, settle
+from exactperc.files.tables.scaling import to_integers
+from exactperc.files.tables.source import Mask, Options, Source
+from exactperc.files.tables.spelling import COMMA, Number, is_missing, is_word, to_number
 from exactperc.files.tables.text import Block, Indices
 
-_DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}|[0-9]+:[0-9]{2}")
 _ZERO = Number(False, 0, 0, 0, False)
 
 
 @dataclass
-class Body:
-    """Collects the blocks of one table. `empty` columns are thought to hold nothing."""
+class Cells:
+    """What a format that holds text hands over. `blocks` starts from the top at each call.
 
-    choice: Choice
-    empty: list[int]
-    drop_missing: bool
-    classes: Classes = field(default_factory=Classes)
-    parts: list[Decimals] = field(default_factory=list)
-    codes: list[Indices] = field(default_factory=list)
-    kept: list[Mask] = field(default_factory=list)
-    rows: int = 0
-    # The marks seen to be decimal, and for each mark the first cell in which it may not be.
-    sure: set[int] = field(default_factory=set)
-    doubts: dict[int, tuple[str, str]] = field(default_factory=dict)
+    `decimal` is the decimal mark if it is known; if not, `separator` is a clue to it, unless it is
+    None. `levels` has the categories of each column for which the format lists them.
+    """
 
-    def add(self, block: Block) -> None:
-        require_size(self.rows + len(block.lines), len(self.choice.coordinates))
-        for j in self.empty:
+    header: list[str]
+    head: list[list[str]]
+    blocks: Callable[[], Iterator[Block]]
+    separator: str | None = None
+    decimal: int | None = None
+    notes: list[str] = field(default_factory=list)
+    levels: dict[int, list[str]] = field(default_factory=dict)
+    label: int | None = None
+
+
+class Body(Source):
+    def __init__(self, cells: Cells, options: Options) -> None:
+        super().__init__(cells.header, options)
+        self.cells, self.notes, self.label = cells, list(cells.notes), cells.label
+        unnamed = [j for j, name in enumerate(self.names.given) if not name]
+        self.spare = {j for j in unnamed if cells.head and not any(self.sample(j))}
+        self._lines: list[Indices] = []
+        self._rows = 0
+
+    def sample(self, j: int) -> list[str]:
+        return [row[j] for row in self.cells.head]
+
+    def tallies(self, columns: list[int]) -> list[Indices]:
+        # Hashes take less room than cells. If two collide, the column is only refused.
+        hashes: dict[int, list[Indices]] = {j: [] for j in columns}
+        for block in self.cells.blocks() if columns else ():
+            for j, parts in hashes.items():
+                cells = classes.cell_bytes(block, j, self.names.describe(j)).tolist()
+                parts.append(np.fromiter(map(hash, cells), np.intp, len(cells)))
+        return [np.unique_counts(np.concatenate(parts)).counts for parts in hashes.values()]
+
+    def is_declared(self, j: int) -> bool:
+        return j in self.cells.levels
+
+    def is_text(self, j: int) -> bool:
+        cells = (unquoted(row[j]) for row in self.cells.head)
+        kinds = (is_word(cell) for cell in cells if not is_missing(cell))
+        return next(kinds, False) and all(kinds)
+
+    def read(self, numeric: list[int], worded: list[int]) -> Mask:
+        self._numeric, self._marks, self._parts = numeric, Marks(numeric), list[Decimals]()
+        self._words = {j: classes.Words(self.names.describe(j)) for j in worded}
+        empty = self.spare - self.names.find_all(self.options.ignore, "ignore")
+        complete = []
+        for block in self.cells.blocks():
+            require_size(self._rows + len(block.lines), len(numeric))
+            self._lines.append(block.lines)
+            self._require_empty(block, empty)
+            complete.append(self._add_numbers(block))
+            for j, words in self._words.items():
+                words.add(block, j)
+            self._rows += len(block.lines)
+        if not complete:
+            raise InputError("it has no rows of numbers")
+        self._settle_doubts()
+        return np.concatenate(complete)
+
+    def categories(self, j: int) -> Categories:
+        spellings = self._words[j].spellings()
+        if j in self.cells.levels:
+            return self._as_listed(spellings, j)
+        column = classes.cleaned(spellings, decimal_comma=self._decimal == COMMA)
+        if not self.options.match_case:
+            column, notes = classes.merged(column, self.names.describe(j))
+            self.notes += notes
+        return column
+
+    def points(self, kept: Mask) -> Points:
+        if not self._numeric:
+            return Points(np.zeros((np.count_nonzero(kept), 0), np.int64), ())
+        if not kept.all():
+            masks = np.split(kept, np.cumsum(list(map(len, self._lines)))[:-1])
+            for k, mask in enumerate(masks):
+                self._parts[k] = Decimals._make(array[:, mask] for array in self._parts[k])
+        values, scales = to_integers(self._parts, [self.names[j] for j in self._numeric])
+        return Points(values, tuple(scales))
+
+    def place(self, i: int, j: int) -> str:
+        return f"row {i + 1} (line {np.concatenate(self._lines)[i]}), {self.names.describe(j)}"
+
+    def _require_empty(self, block: Block, columns: set[int]) -> None:
+        for j in columns:
             for i in np.flatnonzero(block.starts[:, j] < block.ends[:, j]).tolist():
-                if _cell(block, i, j):
+                if block.cell(i, j):
                     raise InputError(
-                        f"{self._place(block, i, j)} has a value, in a column that was empty "
-                        f"above; leave the column out with --ignore {j + 1}"
+                        f"{self.place(self._rows + i, j)} has a value, in a column that was empty "
+                        f"above; leave the column out with --ignore {self.names.option(j)}"
                     )
-        numbers, kept = self._numbers(block)
-        if self.choice.label is not None:
-            codes = self.classes.codes(block, self.choice.label)
-            if not (self.drop_missing or codes.all()):
-                raise missing(self._place(block, int(codes.argmin()), self.choice.label))
-            kept &= codes != 0
-            self.codes.append(codes[kept])
-        self._note_marks(block, numbers)
-        self.parts.append(numbers if kept.all() else Decimals._make(a[:, kept] for a in numbers))
-        self.kept.append(kept)
-        self.rows += len(block.lines)
 
-    def settle_doubts(self, decimal: int | None) -> list[str]:
-        """Read each number like 1,234 by the decimal mark, if that is known. Returns the notes."""
-        notes = []
-        for mark, (place, cell) in self.doubts.items():
-            whole = cell.replace(chr(mark), "")
-            if decimal is None:
-                raise InputError(
-                    f"{place}: {quoted(cell)} could mean {cell.replace(',', '.')} or {whole}; "
-                    "give the decimal mark with --decimal point or --decimal comma"
-                )
-            if mark != decimal:
-                notes.append(f"read {quoted(cell)} as {whole}, and others likewise ({place})")
-                for part in self.parts:
-                    part.exponent[part.doubtful & (part.mark == mark)] += 3
-        return notes
-
-    def _numbers(self, block: Block) -> tuple[Decimals, Mask]:
-        """The coordinates, with shape (columns, rows), and which rows have all of theirs."""
-        columns = self.choice.coordinates
+    def _add_numbers(self, block: Block) -> Mask:
+        """Returns which of the block's rows have all of their numbers."""
+        columns, complete = self._numeric, np.ones(len(block.lines), bool)
+        if not columns:
+            return complete
         starts = block.starts.T[columns].ravel()
         ends = block.ends.T[columns].ravel()
         numbers, plain = scan(block.data, starts, ends - starts)
-        kept = np.ones(len(block.lines), bool)
+        absent = np.zeros(len(columns), np.intp)
         if not plain.all():
             # Row by row, so that an error is the first in the file.
             rows, places = np.nonzero(~plain.reshape(len(columns), -1).T)
-            cells = places * len(kept) + rows
+            cells = places * len(complete) + rows
             data, seen = block.data.tobytes(), dict[bytes, int]()
             spans = zip(starts[cells].tolist(), ends[cells].tolist(), strict=True)
             codes = np.array([seen.setdefault(data[a:b], len(seen)) for a, b in spans])
             firsts = np.unique(codes, return_index=True)[1]
             where = zip(seen, rows[firsts].tolist(), places[firsts].tolist(), strict=True)
-            read = [self._spelled(text.decode(), block, i, columns[k]) for text, i, k in where]
-            kept[rows[np.array([number is None for number in read])[codes]]] = False
+            read = [self._spelled(t.decode(), self._rows + i, columns[k]) for t, i, k in where]
+            is_absent = np.array([number is None for number in read])[codes]
+            complete[rows[is_absent]] = False
+            absent = np.bincount(places[is_absent], minlength=len(columns))
             numbers = _patched(numbers, cells, [number or _ZERO for number in read], codes)
-        return Decimals._make(array.reshape(len(columns), -1) for array in numbers), kept
+        numbers = Decimals._make(array.reshape(len(columns), -1) for array in numbers)
+        self._marks.add(block, numbers, absent, self._rows)
+        self._parts.append(numbers)
+        return complete
 
-    def _spelled(self, cell: str, block: Block, i: int, j: int) -> Number | None:
-        cell = cell.strip()
+    def _spelled(self, cell: str, i: int, j: int) -> Number | None:
+        cell = unquoted(cell.strip())
         try:
             number = to_number(cell)
         except InputError as error:
-            raise type(error)(f"{self._place(block, i, j)}: {error}") from None
-        if number or (self.drop_missing and is_missing(cell)):
+            raise type(error)(f"{self.place(i, j)}: {error}") from None
+        if number or (self.options.drop_missing and is_missing(cell)):
             return number
-        if is_missing(cell):
-            raise missing(self._place(block, i, j))
-        kind = "a date or a time, not a number" if _DATE.match(cell) else "not a finite number"
-        raise InputError(
-            f"{self._place(block, i, j)}: {quoted(cell)} is {kind}; mend it, leave the column out "
-            f"with --ignore {j + 1}, or, if it holds the labels, pass --label {j + 1}"
-        )
+        raise self.missing(i, j) if is_missing(cell) else self.no_number(i, j, cell)
 
-    def _note_marks(self, block: Block, numbers: Decimals) -> None:
-        for mark in (POINT, COMMA):
-            marked = numbers.mark == mark
-            if (marked & ~numbers.doubtful).any():
-                self.sure.add(mark)
-            if mark not in self.doubts and (marked & numbers.doubtful).any():
-                i, k = np.argwhere((marked & numbers.doubtful).T)[0].tolist()
-                j = self.choice.coordinates[k]
-                self.doubts[mark] = self._place(block, i, j), _cell(block, i, j)
+    def _settle_doubts(self) -> None:
+        if not self.options.fractions and (doubt := self._marks.doubtful_ratio()):
+            raise self.no_fraction(*doubt)
+        self._decimal, separator = self.cells.decimal, self.cells.separator
+        if self._decimal is None and separator is not None:
+            self._decimal = self._marks.decimal_mark(separator)
+        for mark, (i, j, cell) in self._marks.doubts.items():
+            self.notes += settle(self._parts, mark, cell, self.place(i, j), self._decimal)
 
-    def _place(self, block: Block, i: int, j: int) -> str:
-        return f"row {self.rows + i + 1} (line {block.lines[i]}), {self.choice.describe(j)}"
-
-
-def missing(place: str) -> InputError:
-    return InputError(f"{place}: the value is missing; --drop-missing leaves such rows out")
-
-
-def require_size(rows: int, columns: int) -> None:
-    limits.require_within(rows, limits.ROWS, "the number of rows")
-    limits.require_within(columns, limits.COLUMNS, "the number of columns")
-    limits.require_within(rows * columns, limits.CELLS, "the number of cells")
-
-
-def _cell(block: Block, i: int, j: int) -> str:
-    return block.data[block.starts[i, j] : block.ends[i, j]].tobytes().decode().strip()
+    def _as_listed(self, spellings: Categories, j: int) -> Categories:
+        levels = self.cells.levels[j]
+        numbers = {"?": -1} | {level: code for code, level in enumerate(levels)}
+        for code, text in enumerate(spellings.levels):
+            if text.strip() not in numbers:
+                place = self.place(int(np.argmax(spellings.codes == code)), j)
+                raise InputError(f"{place}: {quoted(text)} is not among its declared values")
+        codes = np.array([numbers[text.strip()] for text in spellings.levels])[spellings.codes]
+        return Categories(levels, codes, listed=True)
 
 
 def _patched(numbers: Decimals, cells: Indices, read: list[Number], codes: Indices) -> Decimals:

@@ -1,4 +1,4 @@
-"""The label column: from cells to one value for each class."""
+"""Labels and categories in a text: from cells to one level for each way of spelling a class."""
 
 from collections import Counter
 from fractions import Fraction
@@ -10,64 +10,94 @@ from numpy.typing import NDArray
 
 from exactperc import limits
 from exactperc.errors import InputError, quoted
-from exactperc.exact.labels import to_label
-from exactperc.files.tables.spelling import COMMA, MISSING_LABELS, folded, to_number
+from exactperc.exact.categories import Categories
+from exactperc.exact.labels import to_label, unquoted
+from exactperc.files.tables.spelling import COMMA, folded, is_missing_word, to_number
 from exactperc.files.tables.text import Block, Indices
 
-LABEL_LENGTH = 1_000
-DISTINCT_LABELS = 100_000
+WORD_LENGTH = 1_000
+DISTINCT_WORDS = 100_000
 
 
-class Classes:
-    """Numbers the spellings as it meets them. Spelling 0 stands for a missing label."""
+class Words:
+    """Collects one column's cells, and numbers their spellings. Messages call it `name`."""
 
-    def __init__(self) -> None:
-        self._numbers = {"": 0}
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._numbers: dict[bytes, int] = {}
+        self._codes: list[Indices] = []
 
-    def codes(self, block: Block, column: int) -> Indices:
-        starts = block.starts[:, column]
-        lengths = block.ends[:, column] - starts
-        longest = int(lengths.max())
-        where = f"the length of the label on line {block.lines[lengths.argmax()]}"
-        limits.require_within(longest, LABEL_LENGTH, where)
-        width = max(longest, 8)
-        padded = np.append(block.data, np.zeros(width, np.uint8))
-        cells = sliding_window_view(padded, width)[starts]
-        cells *= np.arange(width, dtype=np.int16) < lengths.astype(np.int16)[:, None]
-        keys = cells.view(np.uint64 if width == 8 else f"S{width}").ravel()
+    def add(self, block: Block, j: int) -> None:
+        cells = cell_bytes(block, j, self.name)
+        keys = cells.view(np.uint64) if cells.itemsize == 8 else cells  # Integers sort faster.
         distinct = np.unique(keys)
-        texts = [cell.decode().strip() for cell in distinct.view(f"S{width}").tolist()]
-        texts = ["" if text.lower() in MISSING_LABELS else text for text in texts]
-        numbers = [self._numbers.setdefault(text, len(self._numbers)) for text in texts]
-        limits.require_within(len(self._numbers) - 1, DISTINCT_LABELS, "the number of classes")
-        return np.array(numbers)[distinct.searchsorted(keys)]
+        spellings = distinct.view(cells.dtype).tolist()
+        numbers = [self._numbers.setdefault(cell, len(self._numbers)) for cell in spellings]
+        what = f"the number of distinct values in {self.name}"
+        limits.require_within(len(self._numbers), DISTINCT_WORDS, what)
+        self._codes.append(np.array(numbers)[distinct.searchsorted(keys)])
 
-    def labels(
-        self, codes: Indices, *, decimal_comma: bool, match_case: bool
-    ) -> tuple[NDArray[Any], list[str]]:
-        """Integers if all are, or else each class in its commonest spelling. Also the notes."""
-        spellings = [_with_point(text, decimal_comma) for text in self._numbers]
-        uses = Counter(dict(enumerate(np.bincount(codes).tolist())))
-        values = {code: to_label(spellings[code]) for code, count in uses.most_common() if count}
-        if all(map(_is_small_integer, values.values())):
-            return np.array([int(values.get(code, 0)) for code in uses])[codes], []
+    def spellings(self) -> Categories:
+        texts = [cell.decode() for cell in self._numbers]
+        return Categories(texts, np.concatenate(self._codes))
 
-        names: dict[Fraction | str, str] = {}
-        merged = []
-        for code, value in values.items():
-            key = folded(value) if isinstance(value, str) and not match_case else value
-            name = names.setdefault(key, spellings[code])
-            if isinstance(value, str) and name != value:
-                merged.append(f"{quoted(value)} as {quoted(name)}")
-            spellings[code] = name
-        if merged and len(names) == 1:
-            raise InputError(
-                f"the labels differ only in spelling, and reading {merged[0]} leaves one class; "
-                "if they are distinct classes, pass --match-case"
-            )
-        shown = ", ".join(merged[:5]) + (", ..." if len(merged) > 5 else "")
-        notes = [f"read the label {shown} (--match-case keeps them apart)"] if merged else []
-        return np.array(spellings, object)[codes], notes
+
+def cell_bytes(block: Block, j: int, name: str) -> NDArray[np.bytes_]:
+    """A column's cells, in an array of at least 8 bytes for each."""
+    starts = block.starts[:, j]
+    lengths = block.ends[:, j] - starts
+    where = f"the length of {name} on line {block.lines[lengths.argmax()]}"
+    limits.require_within(int(lengths.max()), WORD_LENGTH, where)
+    width = max(int(lengths.max()), 8)
+    padded = block.data
+    if starts.max() + width > len(padded):
+        padded = np.append(padded, np.zeros(width, np.uint8))
+    cells = sliding_window_view(padded, width)[starts]
+    cells *= np.arange(width, dtype=np.int16) < lengths.astype(np.int16)[:, None]
+    return cells.view(f"S{width}").ravel()
+
+
+def cleaned(spellings: Categories, *, decimal_comma: bool) -> Categories:
+    """Without quotes, padding and missing values, and with every decimal mark a point."""
+    texts = [unquoted(text.strip()).strip() for text in spellings.levels]
+    return spellings.renamed(
+        [None if is_missing_word(text) else _with_point(text, decimal_comma) for text in texts]
+    )
+
+
+def merged(column: Categories, name: str) -> tuple[Categories, list[str]]:
+    """Each class in its commonest spelling, and the notes. 1 and 1.0 are one, as are a and A."""
+    commonest: dict[Fraction | str, str] = {}
+    names, changes = list(column.levels), []
+    for code, _ in Counter(dict(enumerate(column.counts().tolist()))).most_common():
+        value = to_label(text := column.levels[code])
+        names[code] = commonest.setdefault(folded(text) if value == text else value, text)
+        if names[code] != text:
+            changes.append(f"{quoted(text)} as {quoted(names[code])}")
+    if not changes:
+        return column, []
+    if len(commonest) == 1:
+        raise InputError(
+            f"the values of {name} differ only in spelling, and reading {changes[0]} leaves one "
+            "class; if they are distinct classes, pass --match-case"
+        )
+    shown = ", ".join(changes[:5]) + ", ..." * (len(changes) > 5)
+    return column.renamed(names), [f"read {shown} in {name} (--match-case keeps them apart)"]
+
+
+def as_labels(column: Categories) -> NDArray[Any] | Categories:
+    """A plain array, unless that would lose the order of the classes or make two of them one."""
+    column = column.in_use()
+    if column.ranked or not all(isinstance(level, str | int | float) for level in column.levels):
+        return column
+    if set(map(type, column.levels)) in ({float}, {bool}):
+        return np.array(column.levels)[column.codes]
+    values = list(map(to_label, column.levels))
+    if len(set(values)) < len(values):
+        return column
+    if all(map(_is_small_integer, values)):
+        return np.array(list(map(int, values)))[column.codes]
+    return np.asarray(column)
 
 
 def _with_point(text: str, decimal_comma: bool) -> str:

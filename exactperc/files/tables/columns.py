@@ -1,56 +1,37 @@
-"""Which columns are coordinates, and which is the label."""
+"""A table's columns, as options name them and as messages do."""
 
+import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from numbers import Integral
 
-from exactperc.errors import InputError, quoted
+from exactperc.errors import InputError, printable, quoted
 from exactperc.files.tables.spelling import folded
 
 Column = str | int
+Columns = Column | Iterable[Column]
 
 
-@dataclass(frozen=True)
-class Choice:
-    """Columns count from 0 here. `names` has one for every column of the file."""
+class Names(list[str]):
+    """A name for every column. `given` has them as in the header, where some may be empty."""
 
-    names: list[str]
-    coordinates: list[int]
-    label: int | None
-    ignored: set[int]
-
-    @property
-    def coordinate_names(self) -> tuple[str, ...]:
-        return tuple(self.names[j] for j in self.coordinates)
+    def __init__(self, header: Sequence[str]) -> None:
+        self.given = [" ".join(name.split()) for name in header]
+        super().__init__(name or f"column {j + 1}" for j, name in enumerate(self.given))
 
     def describe(self, j: int) -> str:
-        name = self.names[j]
-        return name if name == _unnamed(j) else f"column {j + 1} ({quoted(name)})"
+        return f"column {j + 1} ({quoted(self[j])})" if self.given[j] else self[j]
 
+    def option(self, j: int) -> str:
+        """What to type for this column: its number, unless that is another column's name."""
+        is_taken = str(j + 1) in self and self[j] != str(j + 1)
+        if not is_taken:
+            return str(j + 1)
+        return shlex.quote(printable(self[j] if self.count(self[j]) == 1 else f"column {j + 1}"))
 
-def choose(
-    header: Sequence[str],
-    label: Column | None,
-    ignore: Column | Iterable[Column],
-    spare: Iterable[int] = (),
-) -> Choice:
-    """`spare` columns are no part of the data, unless one is asked for as the label."""
-    names = [" ".join(name.split()) or _unnamed(j) for j, name in enumerate(header)]
-    wanted = ignore if isinstance(ignore, Iterable) and not isinstance(ignore, str) else [ignore]
-    ignored = {find(column, names, "ignore") for column in wanted}
-    left_out = ignored.union(spare)
-    kept = [j for j in range(len(names)) if j not in left_out]
-    if label is None:
-        labelled = None
-    elif label == -1:
-        labelled = kept[-1] if kept else None
-    elif (labelled := find(label, names, "label")) in ignored:
-        raise InputError(f"the column {quoted(label)} cannot be both the label and ignored")
-    coordinates = [j for j in kept if j != labelled]
-    if not coordinates:
-        besides = "" if labelled is None else f", besides the label {quoted(names[labelled])}"
-        raise InputError(f"no column is left for the coordinates{besides}")
-    return Choice(names, coordinates, labelled, ignored)
+    def find_all(self, wanted: Columns, option: str) -> set[int]:
+        is_list = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+        columns = wanted if is_list else [wanted]
+        return {find(column, self, option) for column in columns}  # type: ignore[union-attr, arg-type]
 
 
 def find(wanted: Column, names: Sequence[str], option: str) -> int:
@@ -58,15 +39,18 @@ def find(wanted: Column, names: Sequence[str], option: str) -> int:
     if isinstance(wanted, Integral):
         found = [int(wanted) - 1] if 1 <= wanted <= len(names) else []
     else:
-        text = str(wanted).strip()
+        text = " ".join(str(wanted).split())
         found = (
             [j for j, name in enumerate(names) if name == text]
-            or [j for j in range(len(names)) if str(j + 1) == text]
+            or [j for j in range(len(names)) if text in (str(j + 1), f"column {j + 1}")]
             or [j for j, name in enumerate(names) if folded(name) == folded(text)]
         )
     if len(found) > 1:
         places = " and ".join(str(j + 1) for j in found[:2])
-        raise InputError(f"--{option} {quoted(wanted)} names both {places}: give its number")
+        raise InputError(
+            f"--{option} {quoted(wanted)} names both {places}: "
+            f"give its number, as in 'column {found[1] + 1}'"
+        )
     if not found:
         shown = ", ".join(map(quoted, names[:8])) + (", ..." if len(names) > 8 else "")
         raise InputError(
@@ -76,5 +60,13 @@ def find(wanted: Column, names: Sequence[str], option: str) -> int:
     return found[0]
 
 
-def _unnamed(j: int) -> str:
-    return f"column {j + 1}"
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Names that can be keys beside "bias". As in pandas, a second x is x.1."""
+    taken, repeats = {"bias": None}, dict[str, int]()
+    for name in names:
+        new = name
+        while new in taken:
+            repeats[name] = repeats.get(name, 0) + 1
+            new = f"{name}.{repeats[name]}"
+        taken[new] = None
+    return tuple(taken)[1:]

@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactperc import limits
+from exactperc.files.tables.source import Mask
 from exactperc.files.tables.spelling import COMMA, POINT
 
 _LONGEST = 32
 _WORD_DIGITS = 19  # 10^19 < 2^64
-
-Mask = NDArray[np.bool_]
 
 
 class Decimals(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from fractions import Fraction
+from math import gcd
 from typing import NamedTuple
 
 from flint import fmpz
@@ -10,11 +11,28 @@ from flint import fmpz
 from exactperc import limits
 from exactperc.exact.numbers import to_fraction
 
-POINT, COMMA = b".,"
+POINT, COMMA, SLASH = b".,/"
 
 # A dash or "none" can name a class, so fewer words mean that a label is missing.
-MISSING_LABELS = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
-_MISSING = MISSING_LABELS | {"-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "-nan", "n.a."}
+_MISSING_WORDS = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+_MISSING_NUMBERS = {"-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "-nan", "n.a."}
+# A spreadsheet's errors in any language: #DIV/0!, #NAME?, #¡VALOR!, #NV, LibreOffice's Err:502.
+_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/]*[!?]|#(NV|N/[BD]|GETTING_DATA)|Err:[0-9]{3}")
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MONTH += "(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\\.?"
+_DATE = re.compile(
+    rf"""[0-9]{{1,4}} ([-/.]) [0-9]{{1,2}} \1 [0-9]{{1,4}} (?![0-9.])   # 2024-01-31, 31.1.24
+      | [0-9]+ : [0-9]{{2}}                                          # 10:30
+      | (19|20)[0-9]{{2}} - (0[1-9]|1[0-2]) $                        # 2024-01
+      | ([^\W\d]+,?\ )? ([0-9]{{1,4}} (st|nd|rd|th|\.)? [-/\ ]? {_MONTH} (?![^\W\d])
+                        | {_MONTH} [-/\ ] [0-9])                     # 31 Jan, Monday, May 5""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNREADABLE_AMOUNT = re.compile(
+    r"[+-]?(inf|infinity|∞|[$€£¥] ?-?[0-9][0-9.,' ]*|[0-9][0-9.,'\s]*[$€£¥])", re.IGNORECASE
+)
+_YEARS = range(1800, 2101)
 
 _PLAIN = str.maketrans(
     {
@@ -42,6 +60,7 @@ class Number(NamedTuple):
     """size x 10^exponent. `mark` is the decimal mark that the spelling implies, or 0.
 
     A `doubtful` number, such as 1,234, is a thousand times larger if its mark groups thousands.
+    The mark of a fraction is SLASH.
     """
 
     negative: bool
@@ -56,7 +75,33 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    """Where a number belongs."""
+    return is_missing_word(cell) or cell.lower() in _MISSING_NUMBERS
+
+
+def is_missing_word(cell: str) -> bool:
+    """Where a label or a category belongs."""
+    return cell.lower() in _MISSING_WORDS or _ERROR.fullmatch(cell) is not None
+
+
+def is_date(cell: str) -> bool:
+    return _DATE.match(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    """Whether it can name a category: it is no amount, such as 5, $5 or inf, and no date."""
+    return not (is_number(cell) or is_date(cell) or _UNREADABLE_AMOUNT.fullmatch(cell))
+
+
+def unlike_fractions(cells: list[str]) -> str | None:
+    """Of a column's cells, all a/b: one that suggests dates or pairs, such as 12/2019 or 120/80."""
+    pairs = [cell.lstrip("+-\N{MINUS SIGN}").split("/") for cell in cells]
+    numbers = [(int(fmpz(top)), int(fmpz(bottom))) for top, bottom in pairs]
+    for cell, (top, _), both in zip(cells, pairs, numbers, strict=True):
+        if gcd(*both) != 1 or (top[0] == "0" and len(top) > 1):
+            return cell
+    has_years = any(all(part in _YEARS for part in side) for side in zip(*numbers, strict=True))
+    return cells[0] if has_years else None
 
 
 def to_number(cell: str) -> Number | None:
@@ -68,7 +113,7 @@ def to_number(cell: str) -> Number | None:
     if truth:
         return Number(sign == "-", int(truth.lower() == "true"), 0, 0, False)
     if ratio:
-        return Number(sign == "-", to_fraction(ratio, "the fraction"), 0, 0, False)
+        return Number(sign == "-", to_fraction(ratio, "the fraction"), 0, SLASH, False)
     power = int(fmpz(exponent.lstrip("+") or "0"))
     limits.require_within(abs(power), limits.EXPONENT, "the exponent")
     doubtful = len(places) == 3 and 0 < len(whole) <= 3 and whole[0] != "0" and not exponent

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from exactperc import limits
 from exactperc.errors import InputError
+from exactperc.exact.labels import unquoted
 
 LINE_LENGTH = 2**24
 SPACES = " "  # As a separator: any run of spaces and tabs.
@@ -38,6 +39,9 @@ class Block(NamedTuple):
     starts: Indices
     ends: Indices
     lines: Indices
+
+    def cell(self, i: int, j: int) -> str:
+        return unquoted(self.data[self.starts[i, j] : self.ends[i, j]].tobytes().decode().strip())
 
 
 class Cursor:

@@ -1,0 +1,108 @@
+"""From the columns of any source to a table: which are used and how, and which rows are kept."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactperc.errors import InputError, quoted
+from exactperc.exact.categories import MISSING, Categories
+from exactperc.files.tables import encoding
+from exactperc.files.tables.classes import as_labels
+from exactperc.files.tables.columns import find
+from exactperc.files.tables.identifiers import find_identifiers, require_no_counter
+from exactperc.files.tables.source import Mask, Source
+from exactperc.files.tables.table import Table
+
+
+class Roles(NamedTuple):
+    """Of the coordinates, `categorical` ones are known to hold categories, and `text` seem to."""
+
+    coordinates: list[int]
+    label: int | None
+    categorical: list[int]
+    text: list[int]
+
+
+def assemble(source: Source) -> Table:
+    options, roles = source.options, _roles(source)
+    encoded = sorted(roles.categorical + roles.text)
+    numeric = sorted(set(roles.coordinates) - set(encoded))
+    labelled = [] if roles.label is None else [roles.label]
+
+    kept = source.read(numeric, encoded + labelled)
+    whole = {j: source.categories(j) for j in encoded + labelled}
+    for j in roles.text:
+        encoding.require_categories(source, j, whole[j])
+    for j, column in whole.items():
+        if not options.drop_missing and column.codes.min(initial=0) == MISSING:
+            raise source.missing(int(column.codes.argmin()), j)
+        kept &= column.codes != MISSING
+    if not kept.any():
+        raise InputError("every row has a missing value" if len(kept) else "it has no rows")
+
+    numbers, worded = source.points(kept), {j: column[kept] for j, column in whole.items()}
+    labels, name = None, None
+    if roles.label is not None:
+        if encoded and options.label == -1 and source.label is None:
+            encoding.require_evident_label(source, roles.label, numeric, numbers, worded)
+        _require_every_class(whole[roles.label], kept)
+        labels, name = as_labels(worded.pop(roles.label)), source.names[roles.label]
+    points = encoding.with_indicators(source, roles.coordinates, numbers, worded)
+
+    rows, dropped = np.flatnonzero(kept), np.flatnonzero(~kept)
+    if len(dropped):
+        shown = ", ".join(map(str, dropped[:20] + source.first_row)) + ", ..." * (len(dropped) > 20)
+        source.notes.append(
+            f"left out {len(dropped):,} of {len(kept):,} rows for missing values: {shown}"
+        )
+    row_names: Any = None if source.row_names is None else source.row_names[kept]
+    return Table(points, labels, name, rows, dropped, tuple(source.notes), row_names)
+
+
+def _roles(source: Source) -> Roles:
+    names, options = source.names, source.options
+    ignored = names.find_all(options.ignore, "ignore")
+    categorical = names.find_all(options.categorical, "categorical")
+    kept = set() if isinstance(options.keep, bool) else names.find_all(options.keep, "keep")
+    label = source.label if options.label == -1 else None
+    if options.label is not None and options.label != -1:
+        label = find(options.label, names, "label")
+    for role, chosen in (("the label", {label}), ("kept", kept), ("categorical", categorical)):
+        for j in ignored & chosen:
+            raise InputError(f"the column {quoted(names[j])} cannot be both {role} and ignored")
+
+    left_out = ignored | (source.spare - kept) | {label}
+    if options.label is None:  # The label that a format names is never a coordinate.
+        left_out.add(source.label)
+    columns = [j for j in range(len(names)) if j not in left_out]
+    if source.finds_identifiers:
+        identifiers = set(find_identifiers(source, columns, kept | categorical))
+        columns = [j for j in columns if j not in identifiers]
+    if options.label == -1 and label is None and columns:
+        label = columns.pop()
+    if not columns:
+        besides = "" if label is None else f", besides the label {quoted(names[label])}"
+        notes = "".join(f"; {note}" for note in source.notes if note.startswith("left out"))
+        raise InputError(f"no column is left for the coordinates{besides}{notes}")
+    if source.finds_identifiers:
+        require_no_counter(source, columns, kept | categorical)
+
+    # With no label at all, a column of text is likely to be the outcome.
+    unasked = options.encode and (label is not None or not source.finds_identifiers)
+    declared = [j for j in columns if j not in categorical and source.is_declared(j)]
+    if declared and not unasked:
+        j = declared[0]
+        raise InputError(f"{names.describe(j)} holds categories; {source.ways_out(j)}")
+    known = categorical.intersection(columns).union(declared)
+    text = [j for j in columns if unasked and j not in known and source.is_text(j)]
+    return Roles(columns, label, sorted(known), text)
+
+
+def _require_every_class(labels: Categories, kept: Mask) -> None:
+    if kept.all():
+        return
+    for code in np.flatnonzero((labels.counts() > 0) & (labels[kept].counts() == 0)):
+        raise InputError(
+            f"every row of the class {quoted(labels.levels[code])} has a missing value, so the "
+            "whole class would be dropped; leave out the column with the gaps instead (--ignore)"
+        )
