@@ -34,7 +34,8 @@ def to_frame(X: Any, name: str) -> Frame | None:
     if hasattr(X, "iloc"):
         columns, row_names = [column for _, column in X.items()], X.index
     else:
-        columns, row_names = X.columns if hasattr(X, "schema") else [X[n] for n in names], None
+        is_arrow = hasattr(X, "column_names") and hasattr(X, "columns")  # Its names can repeat.
+        columns, row_names = X.columns if is_arrow else [X[n] for n in names], None
     return Frame(list(map(str, names)), list(map(to_values, columns)), row_names)
 
 
