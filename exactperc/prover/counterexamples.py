@@ -11,23 +11,35 @@ from flint import arb, fmpq
 from exactperc.exact.numbers import exact_text
 from exactperc.exact.precision import working_precision
 from exactperc.exact.rounding import to_decimal
+from exactperc.kernel.instances.evaluation import Evaluator, Values
+from exactperc.kernel.instances.values import NoValue, Value
+from exactperc.kernel.instances.verdicts import MOST_TERMS, Point
 from exactperc.kernel.logic.effort import Exhausted
 from exactperc.kernel.logic.terms import Rational, Term
 from exactperc.prover import trials
-from exactperc.prover.evaluation import BITS, Evaluator, NoValue, Value, Values, truth
 from exactperc.prover.syntax.statements import Statement
+from exactperc.prover.trials import BITS, truth
 
-MOST_TERMS = 10**6  # in all the sums of one instance
 _TERMS_OF_A_NEAR_TRIAL, _BITS_SHOWN_IN_FULL = 200, 200
 
 
 class Counterexample(NamedTuple):
-    values: dict[str, str]
-    left: str
-    right: str
+    """Only proposed: the kernel has yet to check it."""
+
+    conclusion: Term
+    point: Point
+
+    def shown(self) -> dict[str, str]:
+        numbers = {v.label: exact_text(x) for v, x in self.point.items() if v.head != "array"}
+        return numbers | {
+            f"{array.label}[{', '.join(map(exact_text, indices))}]": exact_text(entry)
+            for array, entries in self.point.items()
+            if array.head == "array"
+            for indices, entry in sorted(entries.items())
+        }
 
 
-class Search:
+class Instances:
     """Can be run again, and goes on where it stopped. If `far`, it tries huge numbers too."""
 
     def __init__(self, problem: Statement, *, far: bool) -> None:
@@ -49,7 +61,7 @@ class Search:
         if not self.passed:
             return "no instance could be worked out"
         ranges = ", ".join(
-            f"{variable.label} from {_text(low)} to {_text(high)}"
+            f"{variable.label} from {value_text(low)} to {value_text(high)}"
             for variable, (low, high) in self.ranges.items()
         )
         tally = f"no counterexample among the instances tried: {self.passed:,}"
@@ -104,21 +116,16 @@ class Search:
         arrays = {v: trials.Array(v.label, a.trial) for v, a in values.items() if v.head == "array"}
         values = {**values, **arrays}  # fresh ones, to learn which entries this instance reads
         self._unmet(values)
-        with working_precision(BITS):
-            left, right = (_text(Evaluator(MOST_TERMS).value(s, values)) for s in conclusion.args)
-        shown = {variable.label: exact_text(values[variable]) for variable in self._choices}
-        for array in arrays.values():
-            for indices, entry in sorted(array.read.items()):
-                shown[f"{array.name}[{', '.join(map(exact_text, indices))}]"] = exact_text(entry)
-        return Counterexample(shown, left, right)
+        truth(conclusion, values, MOST_TERMS)
+        return Counterexample(conclusion, {**values, **{v: a.read for v, a in arrays.items()}})
 
 
-def _text(value: Value) -> str:
+def value_text(value: Value) -> str:
     """A short fraction in full, and anything else to 20 digits."""
     if not isinstance(value, arb):
         fraction = fmpq(value.numerator, value.denominator)
         if fraction.height_bits() <= _BITS_SHOWN_IN_FULL:
             return exact_text(fraction)
         with working_precision(BITS):
-            return _text(arb(fraction))
+            return value_text(arb(fraction))
     return to_decimal(value, 20) or value.str(20)

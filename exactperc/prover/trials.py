@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import chain, count, islice, pairwise, product
@@ -11,15 +12,17 @@ from typing import Any
 from flint import fmpq, fmpq_poly
 
 from exactperc.exact.precision import working_precision
+from exactperc.kernel.instances.evaluation import Evaluator, Values
+from exactperc.kernel.instances.values import NoValue
 from exactperc.kernel.logic.rules import gap
 from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import Rational, Term, lift, subterms
 from exactperc.prover.algebra.monomials import atoms, degree
-from exactperc.prover.evaluation import BITS, Values, truth
 from exactperc.prover.syntax.statements import Statement
 
 Choices = dict[Term, list[Rational]]
 
+BITS = 256
 _IN_ORDER = 3_000  # trials taken smallest first; the rest are drawn at random
 _LARGER = (20, 30, 50, 64, 100, 1000, 10**6)
 _FAR = (300, 3000, 10**4, 30_000, 10**5, 10**9, 10**15, 10**30, 10**100, 10**1000)
@@ -39,6 +42,13 @@ class Array:
         entry = random.Random(f"{self.name} {self.trial} {hash(indices)}").randint(-2, 3)
         scale = (1, 1, Fraction(1, 2), 100)[self.trial % 4 if self.trial > 100 else 0]
         return self.read.setdefault(indices, Fraction(entry * scale))
+
+
+def truth(formula: Term, values: Values, most_terms: int = 2_000) -> bool | None:
+    """Whether the formula holds at these values; None if that cannot be told."""
+    with suppress(NoValue), working_precision(BITS):
+        return Evaluator(most_terms).truth(formula, values)
+    return None
 
 
 def choices(problem: Statement, *, far: bool) -> Choices:

@@ -7,11 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactperc as ep
+from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.terms import statement
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover.library import Library
+from exactperc.prover.search.context import Context
 from exactperc.prover.search.unaided import unaided
-from exactperc.prover.syntax.statements import parse_statement
+from exactperc.prover.syntax.statements import Typed, parse_statement
 from tests.logic.instances import instance
 from tests.logic.notation import formula
 from tests.logic.semantics import holds
@@ -21,7 +23,7 @@ PROVABLE = Path(__file__).with_name("provable.txt").read_text("utf-8").splitline
 
 
 def parsed(text, *givens):
-    return parse_statement(text, givens, [], LIBRARY.shipped("cover").definitions)
+    return parse_statement(Typed(text, givens), LIBRARY.shipped("cover").definitions)
 
 
 @pytest.mark.parametrize("line", PROVABLE)
@@ -64,14 +66,88 @@ def test_it_refutes_with_a_small_counterexample(text, givens, counterexample):
 
 
 def test_sorts_decide_the_verdict_and_are_printed():
-    assert ep.claim("x^2 >= x").statement == "for all integer x: x^2 >= x"
-    assert ep.claim("x^2 >= x").verdict == "verified"
-    assert ep.claim("x^2 >= x", real="x").counterexample == {"x": "1/2"}
+    assert ep.claim("x^2 >= x", integer="x").statement == "for all integer x: x^2 >= x"
+    assert ep.claim("x^2 >= x", integer="x").verdict == "verified"
+    assert ep.claim("x^2 >= x").counterexample == {"x": "1/2"}
+    assert ep.claim("n^2 >= n", real="n").counterexample == {"n": "1/2"}
     assert ep.claim("diff(n*h, h) + exp(t) > n").statement.startswith(
         "for all integer n, real h, t:"
     )
     assert ep.claim("exp(Sum(t, (k, 1, n))) > 0").statement.startswith("for all integer n, real t:")
     assert "exp(1)" in ep.claim("log(e) == 1").detail
+
+
+@pytest.mark.parametrize(
+    ("text", "givens", "integers"),
+    [
+        ("x + n + N + m > 0", [], "n N"),
+        ("w[i] + Sum(1, (k, a, b)) + binomial(c, d) + f! + C(P, 2) > x", [], "i a b c d f P"),
+        ("delta(i, j) > x", [], "i j"),
+        ("diff(Z^n, n) > x", [], ""),
+        ("diff(w[1], w[q]) > x", ["v[m] > 0"], "q m"),
+        ("C(m*N, N) > w[m]", [], "m N"),
+        ("C(m*N + m, N) > x", [], "m N"),
+        ("C(m^2, 2*j) > x", [], "m j"),
+        ("Sum(w[k], (k, 1, 3)) > k", [], ""),
+    ],
+)
+def test_a_name_is_real_unless_it_counts(text, givens, integers):
+    found = {v.label for v in parsed(text, *givens).variables if v.head == "integer"}
+    assert found == set(integers.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "givens", "verdict"),
+    [
+        ("C(P,N)/2^P == 1", ["P == alpha*N", "0 < alpha < 2", "N >= 1"], "refuted"),
+        ("1/kappa^2 <= 1", ["kappa > 0"], "refuted"),
+        ("p*(1-p) <= 1/4", ["0 < p < 1"], "verified"),
+        ("4! == 24 and 4 != 25 and 4! != 25", [], "verified"),
+        ("x/x == 1", ["x!=0"], "verified"),
+        ("diff(sigmoid(h), h) == s*(1 - s)", ["s == sigmoid(h)"], "verified"),
+        ("diff(h^2, h)*diff(w*x + b, w) == 2*h*x", ["h == w*x + b"], "verified"),
+    ],
+)
+def test_statements_mean_what_a_mathematician_means(text, givens, verdict):
+    assert ep.claim(text, given=givens).verdict == verdict
+
+
+def test_the_answer_names_what_may_have_been_meant():
+    assert "--integer x" in ep.claim("x^2 >= x").detail
+    assert "--integer k" in ep.claim("(-1)^(2*k) == 1", seconds=3).detail
+    assert "--integer" not in ep.claim("x^2 >= x", real="x").detail
+    assert "--integer" not in ep.claim("p*(1-p) <= 1/5", given="0 < p < 1").detail
+    assert "Cover's count" in ep.claim("Sum(C(n,k),(k,0,n)) == 2^n").detail
+
+
+def test_derivatives_see_through_abbreviations():
+    loss, field = "diff(log(2*cosh(h)) - s*h, w)", "h = w*x + b"
+    assert ep.claim(f"{loss} == 0", let=field).verdict == "refuted"
+    assert ep.claim(f"{loss} == (tanh(h) - s)*x", let=field).level == "proved"
+    lets = ["a[j] = tanh(h[j])", "h[i] = Sum(W[i,j]*x[j], (j,1,N))", "f(t) = 1 - t^2"]
+    text = "diff(a[j], W[j,q]) == f(a[j])*x[q]"
+    assert ep.claim(text, given="1 <= q <= N", let=lets).level == "proved"
+    assert ep.claim("Sum(t, (k,1,3)) == 14", let="t = k^2").level == "proved"
+
+
+def test_a_proof_of_something_else_decides_nothing(monkeypatch):
+    def trivial(*arguments, **options):
+        return rules.combine(formula("0 == 0"))
+
+    monkeypatch.setattr(Context, "close", trivial)
+    monkeypatch.setattr(Context, "search", trivial)
+    for text in ("0 == 1 - 1", "log(2) < log(2)", "n*0 == 0"):
+        decision = ep.claim(text, seconds=1)
+        assert decision.verdict != "refuted"
+        assert decision.level != "proved"
+
+
+def test_an_undecided_answer_says_what_was_tried():
+    finished = ep.claim("1/0 == 1/0")
+    assert "algebra" in finished.tried
+    assert (finished.exhausted, "did not run out" in str(finished)) == (False, True)
+    stopped = ep.claim("(a+b+c+d+f+g)^300 >= -1", seconds=1)
+    assert (stopped.exhausted, "ran out" in str(stopped)) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +178,7 @@ def test_a_statement_that_is_undefined_everywhere_is_not_verified(text):
 def test_passing_instances_verify_nothing():
     # False at n = 1000003 alone.
     assert ep.claim("abs(n - 997*1003 - 12) > 0", seconds=1).verdict != "verified"
-    decision = ep.claim("a^3 + b^3 != c^3", given="a > 0, b > 0, c > 0", seconds=1)
+    decision = ep.claim("a^3 + b^3 != c^3", given="a > 0, b > 0, c > 0", integer="a b c", seconds=1)
     assert (decision.verdict, decision.level) == ("undecided", None)
     assert "a from 1 to" in decision.detail
 
@@ -153,6 +229,23 @@ def test_conditions_may_come_in_any_order():
         (["diff(x, 2) == 1"], "real variable"),
         (["__import__('os').system('true') == 0"], "column 1"),
         (["n == 1", "--real", "m"], "no such variable"),
+        (["n == 1", "--integer", "m"], "no such variable"),
+        (["n == 1", "--integer", "n", "--real", "n"], "also real"),
+        (["w[1] == 1", "--integer", "w"], "array"),
+        (["k! == 1", "--real", "k"], "integer"),
+        (["C(alpha*N, N) > 0"], "--integer alpha"),
+        (["4!=25"], "ambiguous"),
+        (["n!=n*(n-1)!"], "ambiguous"),
+        (["diff(h^2, w) == 0", "--given", "h == w*x + b"], "--let"),
+        (["diff(a, w) == 0", "--given", "a == tanh(h), h - w*x == 0"], "--let"),
+        (["diff(y, x) == 0", "--given", "x^2 + y^2 == 1"], "--let"),
+        (["diff(h[1], w[1]) == 0", "--given", "h[1] == 2*w[1]"], "--let"),
+        (["a > 0", "--let", "a = b", "--let", "b = a + 1"], "itself"),
+        (["a > 0", "--let", "a = 1", "--let", "a = 2"], "already"),
+        (["a > 0", "--let", "a[j] = j"], "'['"),
+        (["a[1, 2] > 0", "--let", "a[j] = j"], "takes 1"),
+        (["1 > 0", "--let", "a = 1 +"], "abbreviation 1"),
+        (["a0 > 0", *(f"--let=a{i} = a{i + 1}*a{i + 1}" for i in range(30))], "limit"),
         (["n == 1", "--given", "n >"], "condition 1"),
         (["1 == 2", "--given", "n > 0", "--given", "n < 0"], "contradict"),
         (["1e999999999 > 0"], "limit"),
