@@ -17,7 +17,9 @@ def to_enclosure(number: Any) -> Enclosure | None:
     """Any library's real number, exactly, with infinities and NaN as balls. Otherwise None."""
     if isinstance(number, arb):
         return number
-    if isinstance(number, Rational | fmpz | fmpq):
+    if isinstance(number, Rational | fmpz | fmpq) or (
+        isinstance(number, float) and math.isfinite(number)
+    ):
         return to_fraction(number, "the other number")
     if isinstance(number, Decimal) and number.is_finite():
         sign, digits, exponent = number.as_tuple()

@@ -1,6 +1,7 @@
 """The binary floating-point types that other people's code computes in."""
 
 import math
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactperc.errors import InputError, quoted
@@ -17,16 +18,20 @@ class FloatType(NamedTuple):
     def least_normal(self) -> float:
         return math.ldexp(1, 2 - self.overflow_exponent)
 
-    def ulp(self, x: float) -> float:
+    def ulp(self, x: float) -> Fraction:
         """The spacing of the type's numbers around a finite x."""
-        return math.ldexp(1, math.frexp(max(abs(x), self.least_normal))[1] - self.precision)
+        return Fraction(2) ** self._last_place(x)
 
     def nearest(self, x: float) -> float:
         """x rounded to the type, with ties to even. Past its largest number that is an infinity."""
-        if not math.isfinite(x):
+        if self == FLOAT64 or not math.isfinite(x):
             return x
-        rounded = round(x / self.ulp(x)) * self.ulp(x)
+        place = self._last_place(x)
+        rounded = round(x / 2.0**place) * 2.0**place
         return rounded if abs(rounded) < 2**self.overflow_exponent else math.copysign(math.inf, x)
+
+    def _last_place(self, x: float) -> int:
+        return math.frexp(max(self.least_normal, abs(x)))[1] - self.precision
 
 
 FLOAT64, FLOAT32 = FloatType("float64", 53, 1024), FloatType("float32", 24, 128)

@@ -1,9 +1,11 @@
 """Single exact numbers, from whatever users pass and back to text of any length."""
 
 import re
+import struct
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
+from sys import float_info
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -23,6 +25,8 @@ def to_ratio(value: Any, name: str) -> tuple[int, int]:
     """`to_fraction` as a numerator and a denominator, which take far less time to make."""
     if type(value) is Fraction or type(value) is int:
         return value.as_integer_ratio()
+    if isinstance(value, float) and abs(value) < float_info.min:
+        return _subnormal(value)
     if isinstance(value, str | Decimal):
         return _parse(str(value), name)
     if isinstance(value, Rational | fmpz | fmpq):
@@ -66,13 +70,19 @@ def to_flag(value: Any, name: str) -> bool:
 
 
 def to_fmpq(value: int | float | Fraction) -> fmpq:
-    return fmpq(*value.as_integer_ratio())
+    return fmpq(*to_ratio(value, "a number"))
 
 
 def exact_text(value: int | Fraction | fmpz | fmpq) -> str:
     """`"15"` or `"3/4"`, in full: FLINT prints in near-linear time, and has no digit limit."""
     numerator = str(fmpz(value.numerator))
     return numerator if value.denominator == 1 else f"{numerator}/{fmpz(value.denominator)}"
+
+
+def _subnormal(value: float) -> tuple[int, int]:
+    """From its bits: a processor can be told to take it for zero, and PyTorch offers to."""
+    negative, units = divmod(int.from_bytes(struct.pack(">d", value)), 2**63)
+    return Fraction(-units if negative else units, 2**1074).as_integer_ratio() if units else (0, 1)
 
 
 def _is_numpy_bool(value: Any) -> bool:

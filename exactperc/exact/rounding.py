@@ -5,12 +5,15 @@ precision, so the others need no `working_precision` around them.
 """
 
 import math
+import struct
 from fractions import Fraction
 from functools import lru_cache
+from sys import float_info
 from typing import NamedTuple
 
 from flint import arb, fmpz
 
+from exactperc.exact.numbers import to_fraction
 from exactperc.exact.precision import working_precision
 
 
@@ -61,6 +64,8 @@ def to_double(value: Enclosure) -> float | None:
         above = _scaled_double(10, int(value.high), value.exponent, nudge=-inwards)
     else:
         return _quotient(value.numerator, value.denominator)
+    if below == above == 0:  # The processor may have been told to take subnormals for zero.
+        return above if to_fraction(below, "a bound") == to_fraction(above, "a bound") else None
     return above if below == above else None
 
 
@@ -134,9 +139,15 @@ def _scaled_double(base: int, mantissa: int, exponent: int, nudge: int = 0) -> f
 
 def _quotient(numerator: int, denominator: int) -> float:
     try:
-        return numerator / denominator  # Python rounds this correctly, at any size.
+        quotient = numerator / denominator  # Python rounds this correctly, at any size.
     except OverflowError:
         return math.inf if numerator > 0 else -math.inf
+    if abs(quotient) >= float_info.min or not numerator:
+        return quotient
+    # A subnormal is put together from its bits, which no setting of the processor can flush.
+    units, rest = divmod(abs(numerator) << 1074, denominator)
+    units += 2 * rest + units % 2 > denominator
+    return float(struct.unpack(">d", ((numerator < 0) << 63 | units).to_bytes(8))[0])
 
 
 def _interval_text(interval: Interval, digits: int) -> str | None:

@@ -61,12 +61,13 @@ class Judge:
         if isinstance(got, float):  # A program may print only the digits that its type needs.
             got = self.dtype.nearest(got)
         try:
-            true = to_fraction(text, "a value") if double else Fraction()
+            vanishes = math.isfinite(double) and not to_fraction(double, "a value")
+            true = Fraction() if vanishes else to_fraction(text, "a value")
             value = to_fraction(got, "a value")
         except InputError:
             return _infinite_ulps(text, self.dtype.nearest(double), got)
         if math.isfinite(double):
-            unit = Fraction(self.dtype.ulp(max(abs(double), self.scale)))
+            unit = self.dtype.ulp(max(abs(double), self.scale))
         else:
             unit = abs(true) / 2 ** (self.dtype.precision - 1)
         # However large the numbers, a difference never counts as none.

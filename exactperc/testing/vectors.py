@@ -18,7 +18,7 @@ from exactperc.exact.rounding import to_double
 from exactperc.files.documents import read_json
 from exactperc.files.output import AnyPath, write_json
 from exactperc.testing.suites import SUITES
-from exactperc.testing.suites.suite import FLAGS, Dice, Inputs, Suite
+from exactperc.testing.suites.suite import Dice, Inputs, Suite
 
 FORMAT = "exactperc-vectors"
 VERSIONS = 1, 2  # Version 2 adds `scale`.
@@ -58,7 +58,7 @@ def make_vectors(name: str, *, seed: int = 0) -> Document:
         "suite": name,
         "description": suite.description,
         "seed": seed,
-        "flags": {flag: meaning for flag, meaning in FLAGS.items() if flag in used},
+        "flags": {flag: meaning for flag, meaning in suite.flags.items() if flag in used},
         "cases": cases,
     }
 
@@ -140,7 +140,9 @@ def _expected(value: Any) -> Any:
         text, double = {"decimal": str(value.with_digits(DIGITS))}, float(value)
     else:
         text, double = {"exact": exact_text(value)}, to_double(Fraction(value)) or 0.0
-    return {**text, "double": double + 0.0 if math.isfinite(double) else str(double)}
+    if not math.isfinite(double):
+        return {**text, "double": str(double)}
+    return {**text, "double": double if to_fraction(double, "a value") else 0.0}  # never -0.0
 
 
 def _require(members: Any, place: str, **tests: Callable[[Any], bool]) -> None:

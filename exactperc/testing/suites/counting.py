@@ -6,7 +6,7 @@ from functools import partial
 from exactperc.counting.cover import cover_count
 from exactperc.counting.tails import binomial_tail
 from exactperc.exact.floats import FloatType
-from exactperc.testing.suites.suite import ULPS, Dice, Inputs, Suite, exactly
+from exactperc.testing.suites.suite import ULPS, Dice, Inputs, Suite, change_in_ulps, exactly
 
 _COUNTS = [
     ("ordinary", 4, 2),
@@ -65,9 +65,8 @@ def _tail_ulps(dtype: FloatType, n: int, k: int, p: float, *, upper: bool, log: 
     """Also allow what moving p by four ulps does to the answer: at large n, that is most of it."""
     if p in (0, 1) or not 0 <= k < n:
         return ULPS[dtype]
-    tails = (binomial_tail(n, k, q, upper=upper, log=log) for q in (p, p + dtype.ulp(p)))
-    here, there = map(float, tails)
-    return ULPS[dtype] + 4 * math.ceil(abs(there - here) / dtype.ulp(here))
+    tail = partial(binomial_tail, n, k, upper=upper, log=log)
+    return ULPS[dtype] + 4 * change_in_ulps(tail, p, dtype)
 
 
 def _tail_suite(name: str, what: str, *, upper: bool, log: bool) -> Suite:

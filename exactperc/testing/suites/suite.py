@@ -1,12 +1,14 @@
 """What a suite is made of."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import count
 from typing import Any
 
 from exactperc.exact.floats import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FloatType
+from exactperc.exact.numbers import to_fraction
 
 # The usual tolerance leaves about twelve, five, two and one and a half digits.
 ULPS = {FLOAT64: 4096, FLOAT32: 128, FLOAT16: 8, BFLOAT16: 4}
@@ -62,6 +64,14 @@ class Suite:
     answer: Callable[..., Any]
     ulps: Callable[..., int] = lambda dtype, **inputs: ULPS[dtype]
     scale: Callable[..., float] | None = None
+    flags: dict[str, str] = field(default_factory=FLAGS.copy)
+
+
+def change_in_ulps(function: Callable[[float], Any], x: float, dtype: FloatType) -> int:
+    """How far the function moves when x moves away from zero by one ulp."""
+    moved = x + math.copysign(dtype.ulp(x), x)
+    here, there = (to_fraction(float(function(at)), "a value") for at in (x, moved))
+    return math.ceil(abs(there - here) / dtype.ulp(float(here)))
 
 
 def exactly(dtype: FloatType, **inputs: Any) -> int:
