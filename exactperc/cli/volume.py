@@ -2,14 +2,14 @@ from typing import Any
 
 import click
 
-from exactperc.cli.common import digits_option, json_option, plot_option, show
+from exactperc.cli.common import digits_option, json_option, plot_option, progress_bar, show
 from exactperc.cli.table_options import load_table, positive_option, table_options
 
 
 @click.command("volume")
 @click.argument("file")
 @click.option("--kappa", metavar="K", default="0", help="The margin.  [default: 0]")
-@click.option("--samples", metavar="M", help="Weights to try, where the volume is sampled.")
+@click.option("--samples", metavar="M", help="The effort, where the volume is sampled.")
 @click.option("--seed", metavar="S", default="0", help="Seed of the samples.  [default: 0]")
 @positive_option
 @table_options
@@ -36,7 +36,17 @@ def command(
         plots.check_plot_path(plot)
     table = load_table(file, options)
     X, y = table
-    result = volume(X, y, kappa=kappa, digits=digits, samples=samples, seed=seed, positive=positive)
+    with progress_bar("volume") as progress:
+        result = volume(
+            X,
+            y,
+            kappa=kappa,
+            digits=digits,
+            samples=samples,
+            seed=seed,
+            positive=positive,
+            progress=progress,
+        )
     if plot is not None:
         plots.save(plots.plot_volume(result), plot)
     show(table.beside(result), as_json)

@@ -1,7 +1,15 @@
-"""What seeded experiments share: the confidence interval of a sampled fraction."""
+"""What seeded experiments share: their random streams, and the interval of a fraction."""
+
+import numpy as np
 
 LEVEL = 0.95
 LARGEST_SEED = 2**128
+
+
+def stream(seed: int, purpose: str, number: int = 0) -> np.random.Generator:
+    """Streams that differ in purpose or number are independent."""
+    key = (*purpose.encode(), number)
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
 
 
 def confidence_interval(successes: int, trials: int) -> tuple[float, float]:

@@ -1,20 +1,24 @@
 """Gardner's volume: as an arc in two dimensions, and otherwise against the margin."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+from exactperc.exact.real import Real
 from exactperc.geometry.margin import max_margin
-from exactperc.geometry.volume import Volume, sampling
+from exactperc.geometry.volume import Volume, sampling, volume
 from exactperc.geometry.volume.patterns import Patterns, log2_of
 from exactperc.geometry.volume.regions import arc_ends
+from exactperc.geometry.volume.sampling import QUICK_SAMPLES
 from exactperc.plots import style
 from exactperc.plots.circle import draw_circle
 from exactperc.plots.settings import default_settings
 
 _STEPS = 100
+_SHARES = (0, 0.25, 0.5, 0.7, 0.85, 0.95)
 
 
 @default_settings()
@@ -25,9 +29,10 @@ def plot_volume(result: Volume, ax: Axes | None = None) -> Axes:
         ax = _plot_arc(result, patterns, ax)
     else:
         ax = _plot_decay(result, patterns, ax)
-    value = f"≈ {result.value.with_digits(4)}" if result.exact is None else f"= {result.exact}"
-    if result.estimate and result.exact is None and not result.estimate.value:
-        value = f"< {result.estimate.bounds()[1]} (95%)"
+    if result.exact is not None:
+        value = f"= {result.exact}"
+    else:
+        value = "> 0" if result.value is None else f"≈ {result.value.with_digits(4)}"
     exists = "solutions exist" if result.feasible else "no solution"
     if not result.kappa and not result.feasible:
         exists = "no strict solution"
@@ -58,6 +63,11 @@ def _plot_decay(result: Volume, patterns: Patterns, ax: Axes | None) -> Axes:
     whole = result.patterns
     best = max_margin(whole.points, whole.signs, bias=False)
     legend: dict[Artist, str] = {}
+    height = None if result.value is None else float(result)
+    samples = sampling.default_samples(len(whole.signs))
+    seed = result.estimate.seed if result.estimate else 0
+    if result.estimate and result.estimate.method == "direct":
+        samples = result.estimate.samples
     # Margins are drawn as shares of the largest, which has no other bound on its size.
     if best.margin_squared is None or best.margin is None:
         style.describe(ax, "", "margin κ", "volume V")
@@ -69,18 +79,39 @@ def _plot_decay(result: Volume, patterns: Patterns, ax: Axes | None) -> Axes:
         across = f"margin κ, as a share of the maximum, {best.margin.with_digits(4)}"
         style.describe(ax, "", across, "volume V")
         unit = log2_of(best.margin_squared) / 2
-        legend = _draw_curve(ax, result, patterns, unit)
-    if (log2_share := log2_of(result.kappa) - unit if result.kappa else -math.inf) < 2:
-        (dot,) = ax.plot(2**log2_share, float(result), "o", color=style.VERMILION, clip_on=False)
+        if not sampling.sees_enough(
+            patterns, result.kappa if result.exact != 0 else Fraction(0), samples, seed
+        ):
+            ax.set_ylabel("log V")
+            legend, height = _draw_logarithms(ax, patterns, best.margin, seed), result.log_value
+        else:
+            legend = _draw_curve(ax, patterns, unit, samples, seed)
+        ax.axvline(1, color=style.GREY, linestyle="--", linewidth=1)
+    log2_share = log2_of(result.kappa) - unit if result.kappa else -math.inf
+    if log2_share < 2 and height is not None and math.isfinite(height):
+        (dot,) = ax.plot(2**log2_share, height, "o", color=style.VERMILION, clip_on=False)
         legend[dot] = "this result"
     style.add_legend_below(ax, legend)
     return ax
 
 
-def _draw_curve(ax: Axes, result: Volume, patterns: Patterns, unit: float) -> dict[Artist, str]:
-    samples, seed = sampling.default_samples(len(patterns.signs)), 0
-    if result.estimate:
-        samples, seed = result.estimate.samples or samples, result.estimate.seed
+def _draw_logarithms(ax: Axes, patterns: Patterns, largest: Real, seed: int) -> dict[Artist, str]:
+    """A small volume needs a walk at each margin, so there are few, and each is short."""
+    unit, logarithms = Fraction(str(largest)), []
+    for share in _SHARES:
+        kappa = Fraction(share) * unit
+        result = volume(
+            patterns.points, patterns.signs, kappa=kappa, samples=QUICK_SAMPLES, seed=seed
+        )
+        logarithms.append(result.log_value if result.log_interval else None)
+    (curve,) = ax.plot(_SHARES, np.array(logarithms, float), ".-", color=style.BLUE)
+    ax.set_xlim(-0.05, 1.05)
+    return {curve: "sampled" if any(logarithms) else "too small to estimate"}
+
+
+def _draw_curve(
+    ax: Axes, patterns: Patterns, unit: float, samples: int, seed: int
+) -> dict[Artist, str]:
     shares = np.linspace(0, 1, _STEPS + 1)
     counts = np.zeros(_STEPS, int)
     for batch in sampling.margins(patterns, samples, seed, unit):
@@ -88,10 +119,11 @@ def _draw_curve(ax: Axes, result: Volume, patterns: Patterns, unit: float) -> di
     estimates = [
         sampling.from_hits(int(hits), samples, seed) for hits in counts[::-1].cumsum()[::-1]
     ]
-    lows, highs = np.transpose([each.interval for each in estimates])
+    lows, highs = np.array([each.interval for each in estimates]).T
     band = ax.fill_between(shares[:-1], lows, highs, color=style.SKY, alpha=0.4, linewidth=0)
-    (curve,) = ax.plot(shares[:-1], [float(each.value) for each in estimates], color=style.BLUE)
-    ax.axvline(1, color=style.GREY, linestyle="--", linewidth=1)
+    (curve,) = ax.plot(
+        shares[:-1], [float(each.value or 0) for each in estimates], color=style.BLUE
+    )
     ax.set_ylim(bottom=0)
     return {curve: "sampled", band: "95% interval"}
 

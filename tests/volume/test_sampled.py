@@ -48,13 +48,6 @@ def test_the_seed_decides_the_estimate():
     assert first == again != other
 
 
-def test_a_vanishing_volume_is_not_infeasibility():
-    result = volume_of(np.eye(40), samples=1000)
-    assert (result.feasible, result.exact, float(result)) == (True, None, 0)
-    assert result.interval[0] < 2**-40 < result.interval[1]
-    assert "positive, but too small to sample" in str(result)
-
-
 @pytest.mark.parametrize(
     ("kappa", "feasible"), [("1/2", True), (Fraction(1, 2) + Fraction(1, 10**40), False)]
 )

@@ -27,9 +27,8 @@ def _volume_falls_with_margin(library: Library) -> str:
     from exactperc.geometry.volume import volume
 
     margins = ("0", "1/4", "1/2", "3/4")
-    values = [
-        volume([[1, 0], [1, 1], [2, -1]], [1, 1, 1], kappa=k, digits=4).value for k in margins
-    ]
+    results = [volume([[1, 0], [1, 1], [2, -1]], [1, 1, 1], kappa=k, digits=4) for k in margins]
+    values = [result.value or 0 for result in results]
     expect(values[0] <= 1 and all(a > b >= 0 for a, b in pairwise(values)), f"the volumes {values}")
     return (
         f"For (1,0), (1,1), (2,-1), all positive, V is {', '.join(map(str, values))} at kappa = "

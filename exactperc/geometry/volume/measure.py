@@ -1,17 +1,23 @@
 """Deciding whether solutions exist, and choosing how to measure them."""
 
+from dataclasses import replace
 from fractions import Fraction
+from math import sqrt
 from typing import Any
 
 from exactperc.errors import InputError, quoted
 from exactperc.exact.labels import to_labelling
 from exactperc.exact.numbers import to_digits, to_fraction, to_integer
 from exactperc.exact.points import as_points
-from exactperc.exact.real import Real
+from exactperc.exact.tasks import Progress
 from exactperc.geometry.confidence import LARGEST_SEED
 from exactperc.geometry.margin import Margin
 from exactperc.geometry.separation import separate
-from exactperc.geometry.volume import sampling
+from exactperc.geometry.volume import sampling, walk
+from exactperc.geometry.volume.angles import Turns
+from exactperc.geometry.volume.body import DIMENSION, centred_body, dimension_of
+from exactperc.geometry.volume.cap import Cap, cap_about
+from exactperc.geometry.volume.estimate import Estimate
 from exactperc.geometry.volume.patterns import Patterns
 from exactperc.geometry.volume.pruning import pruned
 from exactperc.geometry.volume.regions import arc_volume, polygon_volume
@@ -30,11 +36,12 @@ def volume(
     seed: int = 0,
     positive: Any = None,
     bias: bool = False,
+    progress: Progress | None = None,
 ) -> Volume:
     """The fraction of the sphere w.w = N on which every field y w.x / sqrt(N) is at least kappa.
 
     It is enclosed, to `digits` digits, for N <= 2 and for N = 3 at zero margin. Elsewhere it is
-    estimated from `samples` seeded weights. The model has no bias.
+    estimated, with an effort in proportion to `samples`. The model has no bias.
     """
     if bias:
         raise InputError("bias must be False for Gardner's volume: add a column of ones instead")
@@ -56,35 +63,67 @@ def volume(
     has_zero_field = len(binding.signs) < P
     is_sampled = N > 3 or (N == 3 and margin > 0)
     binding = binding if is_sampled else pruned(binding)
-    weights, best = _solve(binding, margin)
-    exact, estimate = None, None
+    weights, best = _solve(binding, margin, is_sampled)
+    formula: Fraction | Turns | None = None
+    estimate = None
     if not len(binding.signs):
-        exact = Fraction(1)
+        formula = Fraction(1)
     elif N == 1:
-        exact = Fraction(weights is not None, 2)
+        formula = Fraction(weights is not None, 2)
     elif weights is None or (best and best.margin_squared == margin**2):
-        exact = Fraction(0)
+        formula = Fraction(0)
     elif is_sampled:
-        estimate = sampling.estimate(binding, margin, samples, seed)
-        value = Real.exact(estimate.value, min(digits, sampling.DIGITS))
+        cap = cap_about(weights, binding, margin)
+        estimate = _estimate(binding, margin, _spare(margin, best), cap, samples, seed, progress)
+        estimate = estimate.at_least(cap.lower_bound())
     else:
         turns = arc_volume(binding, margin) if N == 2 else polygon_volume(binding, weights)
-        exact, value = turns.fraction(), Real(turns.enclose, digits)
-    if exact is not None:
-        value = Real.exact(exact, digits)
-        if is_sampled:
-            estimate = sampling.Estimate(exact, (float(exact), float(exact)), 0, seed)
-    square, largest = (best.margin_squared, best.margin) if best else (None, None)
+        formula = turns.fraction() or turns
+    if is_sampled and isinstance(formula, Fraction):
+        estimate = Estimate(formula, (formula, formula), 0, seed)
+    square, largest = (best.margin_squared, best.margin) if best and margin else (None, None)
     solution = None if has_zero_field else weights
-    return Volume(value, exact, estimate, solution, margin, square, largest, patterns, labelling)
+    return Volume(formula, estimate, digits, solution, margin, square, largest, patterns, labelling)
 
 
-def _solve(patterns: Patterns, kappa: Fraction) -> tuple[list[int] | None, Margin | None]:
-    """The direction of a solution, if there is one; and for kappa > 0, the maximum margin."""
+def _solve(
+    patterns: Patterns, kappa: Fraction, is_sampled: bool
+) -> tuple[list[int] | None, Margin | None]:
+    """The direction of a solution, if there is one; and the maximum margin, where it is needed."""
     if not len(patterns.signs):
         return None, None
     separation = separate(patterns.points, patterns.signs, bias=False)
-    if not kappa or not separation.separable:
+    centres_a_cap = is_sampled and min(patterns.points.shape) <= DIMENSION
+    if not separation.separable or not (kappa or centres_a_cap):
         return separation.weights, None
     best = Margin(separation)
     return best.weights if (best.margin_squared or 0) >= kappa**2 else None, best
+
+
+def _spare(kappa: Fraction, best: Margin | None) -> float:
+    """1 - kappa / (the maximum margin), without cancellation."""
+    square = kappa**2 / best.margin_squared if best and best.margin_squared else Fraction(0)
+    return float(1 - square) / (1 + sqrt(square))
+
+
+def _estimate(
+    patterns: Patterns,
+    kappa: Fraction,
+    spare: float,
+    cap: Cap,
+    samples: int,
+    seed: int,
+    progress: Progress | None,
+) -> Estimate:
+    """Count uniform weights where enough of them are solutions, and otherwise walk."""
+    is_too_wide = dimension_of(patterns, kappa) > DIMENSION
+    if is_too_wide or sampling.sees_enough(patterns, kappa, samples, seed):
+        direct = sampling.estimate(patterns, kappa, samples, seed, progress)
+        if direct.value:
+            return direct
+        if is_too_wide:
+            why = f"no sample was a solution, and the walk is limited to N = {DIMENSION}"
+            return replace(direct, reason=why)
+    if body := centred_body(patterns, kappa, spare, cap):
+        return walk.estimate(body, samples, seed, progress)
+    return Estimate(None, None, 0, seed, reason="the solutions are too thin for the walk")

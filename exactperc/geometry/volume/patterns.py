@@ -47,6 +47,17 @@ class Patterns:
         lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
         return rows * (self.signs / lengths)[:, None], sizes + np.log2(lengths)
 
+    def on_unit_sphere(self, kappa: Fraction) -> tuple[Floats, Floats]:
+        """Unit rows, and the product with each that unit weights need, where solutions exist."""
+        units, log2_lengths = self.polar()
+        return units, np.exp2(log2_of(kappa) - log2_lengths) if kappa else np.zeros(len(units))
+
+
+def unit_vector(integers: list[int]) -> Floats:
+    peak = max(map(abs, integers))
+    vector = np.array([entry / peak for entry in integers])
+    return np.asarray(vector / np.linalg.norm(vector))
+
 
 def log2_of(value: Fraction) -> float:
     """Also outside the range of doubles."""
