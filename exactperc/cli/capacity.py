@@ -4,7 +4,14 @@ from typing import Any
 
 import click
 
-from exactperc.cli.common import NUMERIC_ARGUMENTS, json_option, plot_option, progress_bar, show
+from exactperc.cli.common import (
+    NUMERIC_ARGUMENTS,
+    digits_option,
+    json_option,
+    plot_option,
+    progress_bar,
+    show,
+)
 from exactperc.cli.scheduler import executor_at, scheduler_option
 from exactperc.cli.table_options import load_table, table_options
 from exactperc.errors import InputError
@@ -15,7 +22,12 @@ from exactperc.errors import InputError
 @click.option("--patterns", default="gaussian", metavar="gaussian|signs|FILE", show_default=True)
 @click.option("--trials", default="200", metavar="T", show_default=True)
 @click.option("--seed", default="0", metavar="S", show_default=True)
-@click.option("--sizes", metavar="P,P,...", help="The numbers of patterns.  [default: up to 4N]")
+@click.option(
+    "--sizes", metavar="P,P,...", help="Numbers of patterns.  [default: to twice the critical load]"
+)
+@click.option("--kappa", metavar="K", default="0", help="The margin.  [default: 0]")
+@click.option("--volumes", metavar="M", default="0", help="Estimate log V in M trials at each P.")
+@digits_option
 @plot_option
 @scheduler_option
 @json_option
@@ -26,12 +38,15 @@ def command(
     trials: str,
     seed: str,
     sizes: str | None,
+    kappa: str,
+    volumes: str,
+    digits: Any,
     plot: str | None,
     scheduler: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Label P patterns in N dimensions at random, and count the separable trials.
+    """Label P patterns in N dimensions at random, and count the trials with a solution.
 
     With a FILE, every column is a coordinate unless --label or --ignore names it.
     """
@@ -53,6 +68,9 @@ def command(
             trials=trials,
             seed=seed,
             sizes=None if sizes is None else sizes.split(","),
+            kappa=kappa,
+            volumes=volumes,
+            digits=digits,
             executor=executor,
             progress=progress,
         )

@@ -71,22 +71,47 @@ def plot_collapse(dimensions: Iterable[int] = (5, 20, 200), ax: Axes | None = No
 
 @default_settings()
 def plot_capacity(result: Capacity, ax: Axes | None = None) -> Axes:
-    """The separable fractions that `capacity` measured, with their intervals, on Cover's curve."""
+    """The fractions that `capacity` measured, on Cover's curve or beside Gardner's load.
+
+    If it measured volumes too, (log V)/N is drawn against the same loads.
+    """
     N, kind = result.N, {"gaussian": "Gaussian", "signs": "±1"}.get(result.patterns, "given")
     ax = style.prepare(ax, height=4.3)
-    _probability_axes(ax, f"Random labels on {kind} patterns, N = {N:,}", _LOAD)
-    ax.set_ylabel("separable fraction")
-    P, cover = _cover_curve(N, 0, result.curve[-1].P)
-    (curve,) = ax.plot(P / N, cover, color=style.INK, linewidth=1.2)
+    margin = f"\nat κ = {style.brief(result.kappa, 4)}" if result.kappa else ""
+    style.describe(ax, f"Random labels on {kind} patterns, N = {N:,}{margin}", _LOAD)
     loads = [point.P / N for point in result.curve]
+    legend: dict[Artist, str] = {}
+    if result.volumes:
+        logarithms = np.array(result.log_volumes, float) / N
+        (line,) = ax.plot(loads, logarithms, "s-", color=style.VERMILION, markersize=4)
+        ax.set_ylabel("(log V)/N", color=style.VERMILION)
+        ax.set_ylim(top=-0.04 * min(ax.get_ylim()[0], -1))
+        legend[line] = "median (log V)/N"
+    legend |= _draw_fractions(style.right_axis(ax) if result.volumes else ax, result, loads)
+    if result.kappa:
+        load = result.gardner.with_digits(3)
+        critical = ax.axvline(float(load), color=style.INK, linestyle="--", linewidth=1.2)
+        legend[critical] = f"Gardner's load for large N, {load}"
+    ax.set_xlim(left=0)
+    style.add_legend_below(ax, legend)
+    return ax
+
+
+def _draw_fractions(ax: Axes, result: Capacity, loads: list[float]) -> dict[Artist, str]:
+    _scale_for_fractions(ax)
+    name = "feasible fraction" if result.kappa or result.volumes else "separable fraction"
+    ax.set_ylabel(name, fontsize=style.TYPE, color=style.BLUE if result.volumes else "black")
     lows, highs = zip(*(point.interval for point in result.curve), strict=True)
     ax.vlines(loads, lows, highs, color=style.BLUE, linewidth=1)
     fractions = [float(point.fraction) for point in result.curve]
     (dots,) = ax.plot(loads, fractions, "o", color=style.BLUE, markersize=4)
-    ax.set_xlim(left=0)
-    trials = f"{result.trials:,} trial{'s' * (result.trials > 1)}, 95% intervals"
-    style.add_legend_below(ax, {dots: trials, curve: "Cover"})
-    return ax
+    legend: dict[Artist, str] = {
+        dots: f"{result.trials:,} trial{'s' * (result.trials > 1)}, 95% intervals"
+    }
+    if not result.kappa:
+        P, cover = _cover_curve(result.N, 0, result.curve[-1].P)
+        legend[ax.plot(P / result.N, cover, color=style.INK, linewidth=1.2, zorder=1)[0]] = "Cover"
+    return legend
 
 
 def _sizes(dimensions: Iterable[int]) -> list[int]:
@@ -102,9 +127,13 @@ def _probability_axes(ax: Axes | None, title: str, across: str) -> Axes:
     ax = style.prepare(ax)
     style.describe(ax, title, across)
     ax.set_ylabel(r"realizable fraction $C(P,N)\,/\,2^P$", parse_math=True)
+    _scale_for_fractions(ax)
+    return ax
+
+
+def _scale_for_fractions(ax: Axes) -> None:
     ax.set(ylim=(-0.04, 1.04), yticks=[0, 0.5, 1])
     ax.axhline(0.5, color=style.PALE, linewidth=0.8, zorder=0)
-    return ax
 
 
 def _cover_curve(N: int, low: int, high: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

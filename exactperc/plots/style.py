@@ -68,6 +68,13 @@ def prepare(ax: Axes | None, *, height: float = 3.9) -> Axes:
     return ax
 
 
+def right_axis(ax: Axes) -> Axes:
+    """A second vertical scale over the same axes."""
+    twin = prepare(ax.twinx())
+    twin.spines["right"].set_visible(True)
+    return twin
+
+
 def figure_of(ax: Axes) -> Figure:
     return ax.figure.figure
 

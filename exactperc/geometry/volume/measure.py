@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import sqrt
 from typing import Any
 
-from exactperc.errors import InputError, quoted
+from exactperc.errors import InputError
 from exactperc.exact.labels import to_labelling
-from exactperc.exact.numbers import to_digits, to_fraction, to_integer
+from exactperc.exact.numbers import to_digits, to_integer
 from exactperc.exact.points import as_points
 from exactperc.exact.tasks import Progress
 from exactperc.geometry.confidence import LARGEST_SEED
@@ -18,7 +18,7 @@ from exactperc.geometry.volume.angles import Turns
 from exactperc.geometry.volume.body import DIMENSION, centred_body, dimension_of
 from exactperc.geometry.volume.cap import Cap, cap_about
 from exactperc.geometry.volume.estimate import Estimate
-from exactperc.geometry.volume.patterns import Patterns
+from exactperc.geometry.volume.patterns import Patterns, to_margin
 from exactperc.geometry.volume.pruning import pruned
 from exactperc.geometry.volume.regions import arc_volume, polygon_volume
 from exactperc.geometry.volume.result import Volume
@@ -45,9 +45,7 @@ def volume(
     """
     if bias:
         raise InputError("bias must be False for Gardner's volume: add a column of ones instead")
-    margin, digits = to_fraction(kappa, "kappa"), to_digits(digits)
-    if margin < 0:
-        raise InputError(f"kappa must be at least 0, not {quoted(kappa)}")
+    margin, digits = to_margin(kappa), to_digits(digits)
     seed = to_integer(seed, "seed", least=0, most=LARGEST_SEED)
     points = as_points(X)
     P, N = points.shape

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from exactperc.errors import InputError, quoted
+from exactperc.exact.numbers import to_fraction
 from exactperc.exact.points import Points
 from exactperc.kernel.linear import in_row_units
 
@@ -19,7 +21,7 @@ class Patterns:
     points: Points
     signs: NDArray[np.int8]
 
-    def take(self, rows: NDArray[Any]) -> "Patterns":
+    def take(self, rows: NDArray[Any] | slice) -> "Patterns":
         return Patterns(self.points.take(rows), self.signs[rows])
 
     def nonzero(self) -> "Patterns":
@@ -51,6 +53,12 @@ class Patterns:
         """Unit rows, and the product with each that unit weights need, where solutions exist."""
         units, log2_lengths = self.polar()
         return units, np.exp2(log2_of(kappa) - log2_lengths) if kappa else np.zeros(len(units))
+
+
+def to_margin(kappa: Any) -> Fraction:
+    if (margin := to_fraction(kappa, "kappa")) < 0:
+        raise InputError(f"kappa must be at least 0, not {quoted(kappa)}")
+    return margin
 
 
 def unit_vector(integers: list[int]) -> Floats:

@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 import exactperc as ep
 
-experiment = import_module("exactperc.geometry.capacity")
+experiment = import_module("exactperc.geometry.capacity.trials")
 
 
 def is_plausible(point, trials, chance):
