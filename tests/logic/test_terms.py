@@ -42,7 +42,7 @@ def close(a, b):
 @pytest.mark.parametrize(
     "build",
     [
-        lambda: Term("sin", x),
+        lambda: Term("gamma", x),
         lambda: Term("+", x),
         lambda: Term("+", x, TRUE),
         lambda: Term("+", x, 1),

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from time import monotonic_ns
+from time import monotonic_ns, thread_time_ns
 
 DEPTH = 100
 SIZE = 1_000_000
 DEGREE = 2_000
 NUMBER_BITS = 1_000_000
 
-_DEADLINE: ContextVar[int | None] = ContextVar("deadline", default=None)
+# The deadline in processor time, and the soonest that it can pass by the wall clock.
+_DEADLINES: ContextVar[tuple[int, int] | None] = ContextVar("deadlines", default=None)
 
 
 class Exhausted(Exception):
@@ -30,15 +31,20 @@ def afford_number(numerator: int, denominator: int) -> None:
 
 
 def check_time() -> None:
-    deadline = _DEADLINE.get()
-    if deadline is not None and monotonic_ns() > deadline:
-        raise Exhausted("the time limit passed")
+    """Only processor time counts, so a busy machine changes no answer. It is slow to read."""
+    deadlines = _DEADLINES.get()
+    if deadlines is not None and monotonic_ns() > deadlines[1]:
+        left = deadlines[0] - thread_time_ns()
+        if left < 0:
+            raise Exhausted("the time limit passed")
+        _DEADLINES.set((deadlines[0], monotonic_ns() + left))
 
 
 @contextmanager
 def time_limit(milliseconds: int) -> Iterator[None]:
-    token = _DEADLINE.set(monotonic_ns() + milliseconds * 10**6)
+    allowed = milliseconds * 10**6
+    token = _DEADLINES.set((thread_time_ns() + allowed, monotonic_ns() + allowed))
     try:
         yield
     finally:
-        _DEADLINE.reset(token)
+        _DEADLINES.reset(token)

@@ -1,7 +1,8 @@
 """The normal form: a polynomial with rational coefficients, whose atoms are all other terms.
 
 Terms with one normal form have one value. It uses the ring laws, the linearity of finite sums
-and of expectation, and the renaming of bound variables, and nothing else.
+and of expectation, and the renaming of bound variables, and nothing else. Limits and integrals
+are not linear here, since the parts of one that exists need not exist.
 """
 
 from collections.abc import Iterable
@@ -10,10 +11,12 @@ from functools import lru_cache
 from math import prod
 from operator import attrgetter
 from types import MappingProxyType
+from typing import NoReturn
 
 from exactperc.kernel.logic import effort
 from exactperc.kernel.logic.substitution import applied, fresh
-from exactperc.kernel.logic.terms import ONE, ZERO, Rational, Term, lift
+from exactperc.kernel.logic.terms import ONE, ZERO, Rational, Term, lift, relation
+from exactperc.kernel.rejection import require
 
 Monomial = tuple[Term, ...]  # sorted, with an atom repeated as often as its power
 by_order = attrgetter("order")
@@ -21,6 +24,7 @@ by_order = attrgetter("order")
 
 class Polynomial:
     __slots__ = ("terms",)
+    terms: MappingProxyType[Monomial, Rational]
 
     def __init__(self, terms: Iterable[tuple[Monomial, Rational]] = ()) -> None:
         total: dict[Monomial, Rational] = {}
@@ -28,9 +32,11 @@ class Polynomial:
             value = total[monomial] = total.get(monomial, 0) + coefficient
             effort.afford_number(*value.as_integer_ratio())
         # Asking for the denominator also keeps floats out.
-        self.terms = MappingProxyType(
-            {m: c.numerator if c.denominator == 1 else c for m, c in total.items() if c}
-        )
+        exact = {m: c.numerator if c.denominator == 1 else c for m, c in total.items() if c}
+        object.__setattr__(self, "terms", MappingProxyType(exact))
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("polynomials are immutable")
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -89,21 +95,43 @@ def normal(term: Term) -> Polynomial:
             return top * (1 / Fraction(divisor) if divisor else of_atoms(ONE / bottom.as_term()))
         case "^":
             return _power(*map(normal, term.args))
-        case "sum" | "mean":
+        case "sum" | "labellings" | "mean":
             return _linear(term)
+    require(term.kind == "n", "not a number")
     return of_atoms(Term(term.head, *map(canonical, term.args), label=term.label))
 
 
+@lru_cache(maxsize=1 << 12)
+def gap(comparison: Term) -> Polynomial:
+    """The polynomial that a comparison says is zero, nonzero, nonnegative or positive."""
+    require(comparison.is_comparison, "not a comparison")
+    left, right = map(normal, comparison.args)
+    return right - left if comparison.head in ("<=", "<") else left - right
+
+
+@lru_cache(maxsize=1 << 15)
 def canonical(term: Term) -> Term:
-    """One representative for all the terms with this one's normal form."""
+    """One representative for all the terms, or formulas, with this one's normal form."""
+    if term.kind == "n":
+        return normal(term).as_term()
+    if term.is_comparison:
+        return relation(gap(term).as_term(), term.head.replace("<", ">"), 0)
+    if term.kind == "f":
+        return Term(term.head, *map(canonical, term.args))
     if term.head != "bind":
-        return normal(term).as_term() if term.kind == "n" else term
+        return term
+    require(len(term.args) == 2, "only a function of one variable has a normal form")
     # Naming a variable after the binders below it makes the name independent of the original.
-    height = _height(canonical(term.args[1]))
-    variable = fresh(Term(term.args[0].head, label=f"_{height}"), term.free)
-    return Term("bind", variable, canonical(applied(term, variable)))
+    binder = _renamed(term, _height(term))
+    return binder if _height(binder) == _height(term) else _renamed(term, _height(binder))
 
 
+def _renamed(binder: Term, height: int) -> Term:
+    variable = fresh(Term(binder.args[0].head, label=f"_{height}"), binder.free)
+    return Term("bind", variable, canonical(applied(binder, variable)))
+
+
+@lru_cache(maxsize=1 << 15)
 def _height(term: Term) -> int:
     if term.head == "definition":
         return 0
@@ -130,7 +158,7 @@ def _linear(term: Term) -> Polynomial:
     for monomial, coefficient in normal(body).terms.items():
         varying = [atom for atom in monomial if index in atom.free]
         factors = [atom for atom in monomial if index not in atom.free]
-        if varying or term.head == "sum":  # the expectation of 1 is 1
+        if varying or term.head != "mean":  # the expectation of 1 is 1
             binder = canonical(Term("bind", index, of_atoms(*varying).as_term()))
             factors.append(Term(term.head, binder, *bounds))
         pieces.append(of_atoms(*factors) * coefficient)

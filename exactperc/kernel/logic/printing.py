@@ -3,24 +3,52 @@
 from decimal import Decimal
 from itertools import groupby
 
-from exactperc.kernel.logic.terms import NEGATION, VARIABLES, Term, parts_of, subterms
+from exactperc.kernel.logic.terms import (
+    FALSE,
+    FUNCTIONS,
+    VARIABLES,
+    Term,
+    parts_of,
+    parts_of_exists,
+    subterms,
+)
+from exactperc.kernel.rejection import Rejected
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_OVER_A_RANGE = {"sum": "Sum", "product": "Product", "integral": "Integral"}
+_SIDES = {"limit_at": "", "limit_from_above": ', "+"', "limit_from_below": ', "-"'}
 
 
 def show(term: Term) -> str:
     if term.kind != "f":
         return _number(term)[0]
-    if term.head in NEGATION:
+    if term.is_comparison:
         return f"{show(term.args[0])} {term.head} {show(term.args[1])}"
+    if term.head == "converges":
+        limit, value = term.args
+        return f"{show(limit)} exists" + ("" if value is limit else f" and is {show(value)}")
+    if existential := parts_of_exists(term):
+        return f"there exists {_declared(existential[0])}: {_all_of(existential[1])}"
+    if term.head not in ("all", "implies"):
+        raise Rejected(f"there is no way to print {term.head}")
     variables, premises, conclusion = parts_of(term)
-    groups = [
+    if conclusion is FALSE and premises:
+        ending = f"not ({show(premises.pop())})"
+    else:
+        ending = show(conclusion)
+    quantifiers = f"for all {_declared(variables)}: " if variables else ""
+    return quantifiers + (f"if {_all_of(premises)}, then " if premises else "") + ending
+
+
+def _declared(variables: list[Term]) -> str:
+    return ", ".join(
         f"{sort} {', '.join(variable.label for variable in group)}"
         for sort, group in groupby(variables, key=lambda variable: variable.head)
-    ]
-    shown = [show(p) if p.head in NEGATION else f"({show(p)})" for p in premises]
-    quantifiers = f"for all {', '.join(groups)}: " if groups else ""
-    return quantifiers + (f"if {' and '.join(shown)}, then " if shown else "") + show(conclusion)
+    )
+
+
+def _all_of(formulas: list[Term]) -> str:
+    return " and ".join(show(f) if f.is_comparison else f"({show(f)})" for f in formulas)
 
 
 def definitions_in(term: Term) -> list[Term]:
@@ -68,9 +96,21 @@ def _atom(term: Term) -> str:
             return f"{args[0].label}[{_listed(*args[1:])}]"
         case "call":
             return f"{args[0].label}({_listed(*args[1:])})"
-        case "sum":
+        case "pi":
+            return "pi"
+        case "indicator":
+            return f"[{show(args[0])}]"
+        case head if head in _OVER_A_RANGE:
             index, body = args[0].args
-            return f"Sum({show(body)}, ({_listed(index, *args[1:])}))"
+            return f"{_OVER_A_RANGE[head]}({show(body)}, ({_listed(index, *args[1:])}))"
+        case "labellings":
+            signs, body = args[0].args
+            return f"Sum({show(body)}, ({show(signs)}, signs({show(args[1])})))"
+        case "limit_at_infinity":
+            variable, body = args[0].args
+            return f"limit({show(body)}, {_declared([variable])}, oo)"
+        case head if head in _SIDES:
+            return f"limit({_listed(*reversed(args[0].args), args[1])}{_SIDES[head]})"
         case "mean":
             return f"E({_listed(*reversed(args[0].args))})"
         case "diff":
@@ -78,7 +118,9 @@ def _atom(term: Term) -> str:
             by = show(Term("entry", variable, *args[2:]) if args[2:] else variable)
             at = "" if args[1] is variable else f" at {variable.label} = {show(args[1])}"
             return f"diff({show(body)}, {by}{at})"
-    return f"{term.head}({_listed(*args)})"
+        case head if head in (*FUNCTIONS, "delta", "Max", "Min"):
+            return f"{head}({_listed(*args)})"
+    raise Rejected(f"there is no way to print {term.head}")
 
 
 def _tight(term: Term, level: int) -> str:

@@ -1,21 +1,23 @@
 """The rules of inference: the only way to make a Theorem."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from fractions import Fraction
 from math import prod
 from typing import NamedTuple, NoReturn
 
 from exactperc.kernel.logic.axioms import AXIOMS
+from exactperc.kernel.logic.convergence import within_epsilon
 from exactperc.kernel.logic.derivatives import derivative
 from exactperc.kernel.logic.domain import conditions
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial, normal, total
-from exactperc.kernel.logic.substitution import applied, substitute
+from exactperc.kernel.logic.polynomials import UNIT, Polynomial, canonical, gap, total
+from exactperc.kernel.logic.substitution import applied, fresh, opened, substitute
 from exactperc.kernel.logic.terms import (
     FALSE,
-    NEGATION,
+    ONE,
     ZERO,
     Rational,
     Term,
+    between,
     is_integer,
     negation,
     relation,
@@ -102,6 +104,12 @@ def specialize(theorem: Theorem, value: Term) -> Theorem:
     return _conclude(applied(binder, value), theorem)
 
 
+def restate(theorem: Theorem, formula: Term) -> Theorem:
+    """The same theorem, with other names for its bound variables or its algebra rearranged."""
+    require(canonical(theorem.formula) is canonical(formula), "that is another statement")
+    return _conclude(formula, theorem)
+
+
 def cases(when: Theorem, otherwise: Theorem) -> Theorem:
     """From `A implies G` and `not A implies G`, conclude G."""
     require(when.formula.head == "implies", "not an implication")
@@ -129,14 +137,6 @@ def induction(n: Term, start: Term, claim: Term) -> Theorem:
 # Algebra
 
 
-@lru_cache(maxsize=1 << 12)
-def gap(comparison: Term) -> Polynomial:
-    """The polynomial that a comparison says is zero, nonzero, nonnegative or positive."""
-    require(comparison.head in NEGATION, "not a comparison")
-    left, right = map(normal, comparison.args)
-    return right - left if comparison.head in ("<=", "<") else left - right
-
-
 def is_strict(comparison: Term) -> bool:
     return comparison.head in ("<", ">", "!=")
 
@@ -149,7 +149,9 @@ class Product(NamedTuple):
     root: Polynomial = UNIT
 
     def value(self) -> Polynomial:
-        require(self.weight > 0, "a weight must be positive")
+        require(
+            type(self.weight) in (int, Fraction) and self.weight > 0, "a weight must be positive"
+        )
         factors = [gap(f.formula) for f in self.facts for _ in range(1 + (f.formula.head == "!="))]
         return prod(factors, start=self.root * self.root * self.weight)
 
@@ -159,11 +161,16 @@ class Product(NamedTuple):
 
 def combine(
     goal: Term,
-    zeros: Sequence[tuple[Polynomial, Theorem]] = (),
-    products: Sequence[Product] = (),
-    scale: Sequence[Theorem] = (),
+    zeros: Iterable[tuple[Polynomial, Theorem]] = (),
+    products: Iterable[Product] = (),
+    scale: Iterable[Theorem] = (),
 ) -> Theorem:
     """A comparison, from the identity: gap * scale = multiples of equations + products."""
+    # Each argument is read once, here: an iterator read again would hide its assumptions.
+    zeros, scale = [(factor, fact) for factor, fact in zeros], list(scale)
+    products = [Product(weight, list(facts), root) for weight, facts, root in products]
+    polynomials = [*(factor for factor, _ in zeros), *(product.root for product in products)]
+    require(all(type(polynomial) is Polynomial for polynomial in polynomials), "not a polynomial")
     multiplier = Product(1, scale)
     require(multiplier.is_positive(), "the scale must be positive")
     require(all(fact.formula.head == "==" for _, fact in zeros), "a multiple needs an equation")
@@ -177,16 +184,65 @@ def combine(
     return _conclude(goal, *(fact for _, fact in zeros), *facts, *scale)
 
 
-# Calculus and definitions
+# Calculus
 
 
-def differentiate(term: Term) -> Theorem:
+def differentiate(term: Term, *, with_existence: bool = False) -> Theorem:
     """Under the conditions that make it exist, a `diff` term equals its derivative."""
     require(term.head == "diff", "not a derivative")
     premises = conditions(term)
     used: set[str] = set()
-    equation = relation(term, "==", derivative(term, used))
-    return _conclude(statement([], premises, equation), axioms=used)
+    conclusion = Term("converges" if with_existence else "==", term, derivative(term, used))
+    return _conclude(statement([], premises, conclusion), axioms=used)
+
+
+def convergence(formula: Term) -> tuple[Theorem, Theorem, Theorem]:
+    """That a limit converges implies the statement with epsilon; the converse; and its value."""
+    require(formula.head == "converges", "not a statement of convergence")
+    meaning = within_epsilon(*formula.args)
+    return (
+        _conclude(Term("implies", formula, meaning)),
+        _conclude(Term("implies", meaning, formula)),
+        _conclude(Term("implies", formula, Term("==", *formula.args))),
+    )
+
+
+# Counting and definitions
+
+
+def indicator(formula: Term) -> tuple[Theorem, Theorem]:
+    """[A] is 1 if A holds, and A holds unless [A] is 0."""
+    value = Term("indicator", formula)
+    return (
+        _conclude(Term("implies", formula, relation(value, "==", 1))),
+        _conclude(Term("implies", relation(value, "!=", 0), formula)),
+    )
+
+
+def labellings(term: Term) -> tuple[Theorem, Theorem, Theorem]:
+    """A sum over sign vectors: at length 0, split by the last sign, and if no term is negative.
+
+    A sign vector of length P is an array that is 1 or -1 at 1, ..., P, and 0 everywhere else.
+    """
+    require(term.head == "labellings" and is_integer(term.args[1]), "not a sum over sign vectors")
+    function, length = term.args
+    signs, summand = opened(function, term.free)
+    place, m = (fresh(Term(sort, label="m"), {signs, *term.free}) for sort in ("real", "integer"))
+    old, is_last = Term("entry", signs, place), Term("delta", place, length)
+    plus, minus = (
+        applied(function, Term("bind", place, old + is_last * (last - old))) for last in (ONE, -ONE)
+    )
+    only = relation(term, "==", applied(function, Term("bind", place, ZERO)))
+    split = relation(term, "==", Term("labellings", Term("bind", signs, plus + minus), length - 1))
+    are_signs = statement(
+        [m], between(1, m, length), relation(Term("entry", signs, m) ** 2, "==", 1)
+    )
+    each = statement([signs], [are_signs], relation(summand, ">=", 0))
+    return (
+        _conclude(Term("implies", relation(length, "==", 0), only)),
+        _conclude(Term("implies", relation(length, ">=", 1), split)),
+        _conclude(Term("implies", each, relation(term, ">=", 0))),
+    )
 
 
 def unfold(definition: Term) -> tuple[Theorem, Theorem]:
@@ -204,6 +260,9 @@ def unfold(definition: Term) -> tuple[Theorem, Theorem]:
     )
 
 
+# Finished theorems
+
+
 def publish(theorem: Theorem, prove: Callable[[Term], Theorem]) -> Theorem:
     """Accept a finished theorem: it assumes nothing, and is defined throughout its range."""
     require(not theorem.assumptions and not theorem.formula.free, "the theorem is not closed")
@@ -212,3 +271,9 @@ def publish(theorem: Theorem, prove: Callable[[Term], Theorem]) -> Theorem:
     require([proof.formula for proof in proofs] == needed, "a condition was not proved")
     require(not any(proof.assumptions for proof in proofs), "a condition rests on an assumption")
     return _conclude(theorem.formula, theorem, *proofs)
+
+
+def publish_as(wanted: Term, theorem: Theorem, prove: Callable[[Term], Theorem]) -> Theorem:
+    """Every verdict of `proved` comes through here: the theorem is the very statement asked for."""
+    require(theorem.formula is wanted, "the theorem is not the statement that was to be proved")
+    return publish(theorem, prove)

@@ -13,20 +13,29 @@ from exactperc.kernel.rejection import require
 Rational = int | Fraction
 
 VARIABLES = ("integer", "real", "array")
-FUNCTIONS = ("exp", "log", "sinh", "cosh", "tanh", "sigmoid", "sqrt", "abs", "sign")
+FUNCTIONS = (
+    *("exp", "log", "sinh", "cosh", "tanh", "sigmoid", "sqrt", "abs", "sign"),
+    *("sin", "cos", "atan", "acos", "erf", "floor"),
+)
+LIMITS = ("limit_at_infinity", "limit_at", "limit_from_above", "limit_from_below")
 NEGATION = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", "<": ">=", ">=": "<"}
 
 # Each head's arguments, as a pattern over kinds, and the kind that it makes. The kinds are
 # n (number), f (formula), a (array), d (definition), and N and F (n and f under a binder).
 _SIGNATURES = {
-    **dict.fromkeys(("number", "integer", "real"), ("", "n")),
+    **dict.fromkeys(("number", "integer", "real", "pi"), ("", "n")),
     **dict.fromkeys(("+", "*"), ("nn+", "n")),
-    **dict.fromkeys(("/", "^", "delta"), ("nn", "n")),
+    **dict.fromkeys(("/", "^", "delta", "Max", "Min"), ("nn", "n")),
     **dict.fromkeys(("-", *FUNCTIONS), ("n", "n")),
     **dict.fromkeys(NEGATION, ("nn", "f")),
     "array": ("", "a"),
     "entry": ("an*", "n"),  # array, indices
-    "sum": ("Nnn", "n"),  # summand, low, high
+    **dict.fromkeys(("sum", "product", "integral"), ("Nnn", "n")),  # function, low, high
+    "labellings": ("Nn", "n"),  # the sum of a function over all sign vectors of this length
+    "indicator": ("f", "n"),  # 1 if the formula holds, and 0 if not
+    "limit_at_infinity": ("N", "n"),
+    **dict.fromkeys(LIMITS[1:], ("Nn", "n")),  # function, point
+    "converges": ("nn", "f"),  # this limit or derivative exists, and has this value
     "mean": ("N", "n"),  # the expectation of a function of the outcome
     "diff": ("N(n|an+)", "n"),  # function, point; or function, array, the entry's indices
     "definition": ("NN", "d"),  # value at 0, value at n + 1
@@ -34,6 +43,16 @@ _SIGNATURES = {
     "implies": ("ff", "f"),
     "all": ("F", "f"),
     "bind": ("[na]*[nf]", ""),  # variables, body: the only binder
+}
+
+
+# The sorts that each head's one bound variable may have.
+_BOUND_SORTS = {
+    "all": VARIABLES,
+    "labellings": ("array",),
+    "limit_at_infinity": ("integer", "real"),
+    **dict.fromkeys(("sum", "product"), ("integer",)),
+    **dict.fromkeys(("mean", "integral", *LIMITS[1:]), ("real",)),
 }
 
 
@@ -60,6 +79,10 @@ class Term:
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("terms are immutable")
+
+    @property
+    def is_comparison(self) -> bool:
+        return self.head in NEGATION
 
     def __add__(self, other: "Term | int") -> "Term":
         return Term("+", self, lift(other))
@@ -117,12 +140,13 @@ def _check_binding(head: str, args: tuple[Term, ...]) -> None:
         require(all(variable.head in VARIABLES for variable in args[:-1]), "cannot bind a term")
         names = [variable.label for variable in (*args[:-1], *args[-1].free.difference(args[:-1]))]
         require(len(set(names)) == len(names), "one name stands for two variables")
-    elif head == "all":
-        require(len(sorts) == 1, "a quantifier binds one variable")
-    elif head == "sum":
-        require(sorts == ["integer"], "a sum runs over one integer")
-    elif head == "mean":
-        require(sorts == ["real"], "an expectation runs over one real outcome")
+    elif head in _BOUND_SORTS:
+        allowed = _BOUND_SORTS[head]
+        reason = f"{head} runs over one {' or '.join(allowed)} variable"
+        require(len(sorts) == 1 and sorts[0] in allowed, reason)
+    elif head == "converges":
+        by_a_real = args[0].head == "diff" and args[0].args[1].kind == "n"
+        require(args[0].head in LIMITS or by_a_real, "only a limit or a derivative can converge")
     elif head == "diff":
         wanted = "array" if args[1].kind == "a" else "real"
         require(sorts == [wanted], "a derivative is taken by a real or by an array's entry")
@@ -139,7 +163,7 @@ def lift(value: Term | Rational) -> Term:
     return value if isinstance(value, Term) else Term("number", label=value)
 
 
-ZERO, ONE = lift(0), lift(1)
+ZERO, ONE, PI = lift(0), lift(1), Term("pi")
 
 
 def relation(left: Term | Rational, comparison: str, right: Term | Rational) -> Term:
@@ -147,8 +171,15 @@ def relation(left: Term | Rational, comparison: str, right: Term | Rational) -> 
     return Term(comparison, lift(left), lift(right))
 
 
+FALSE = relation(0, "<", 0)
+
+
+def between(low: Term | Rational, middle: Term, high: Term | Rational) -> list[Term]:
+    return [relation(low, "<=", middle), relation(middle, "<=", high)]
+
+
 def negation(formula: Term) -> Term:
-    require(formula.head in NEGATION, "only a comparison can be negated")
+    require(formula.is_comparison, "only a comparison can be negated")
     return Term(NEGATION[formula.head], *formula.args)
 
 
@@ -161,16 +192,34 @@ def statement(variables: Iterable[Term], premises: Iterable[Term], conclusion: T
     return conclusion
 
 
-def parts_of(formula: Term) -> tuple[list[Term], list[Term], Term]:
-    """The inverse of `statement`."""
+def denial(formula: Term) -> Term:
+    """That a formula does not hold."""
+    return Term("implies", formula, FALSE)
+
+
+def exists(variables: Iterable[Term], conditions: Iterable[Term]) -> Term:
+    """Some values meet the conditions: it is not so that all values fail them."""
+    return denial(statement(variables, conditions, FALSE))
+
+
+def parts_of(formula: Term, *, whole_exists: bool = True) -> tuple[list[Term], list[Term], Term]:
+    """The inverse of `statement`. A conclusion that `exists` made is normally left whole."""
     variables, premises = [], []
     while formula.head == "all":
         variable, formula = formula.args[0].args
         variables.append(variable)
-    while formula.head == "implies":
+    while formula.head == "implies" and not (whole_exists and parts_of_exists(formula)):
         premise, formula = formula.args
         premises.append(premise)
     return variables, premises, formula
+
+
+def parts_of_exists(formula: Term) -> tuple[list[Term], list[Term]] | None:
+    """The inverse of `exists`; None for a formula of another shape."""
+    if formula.head != "implies" or formula.args[1] is not FALSE:
+        return None
+    variables, conditions, conclusion = parts_of(formula.args[0], whole_exists=False)
+    return (variables, conditions) if variables and conditions and conclusion is FALSE else None
 
 
 def subterms(term: Term) -> Iterator[Term]:
@@ -188,9 +237,6 @@ def is_integer(term: Term) -> bool:
         exponent = term.args[1]
         natural = exponent.head == "number" and is_integer(exponent) and exponent.label >= 0
         return natural and is_integer(term.args[0])
-    return term.head == "integer" or (
-        term.head in ("+", "-", "*") and all(map(is_integer, term.args))
+    return term.head in ("integer", "floor", "indicator") or (
+        term.head in ("+", "-", "*", "Max", "Min") and all(map(is_integer, term.args))
     )
-
-
-FALSE = relation(0, "<", 0)
