@@ -17,7 +17,10 @@ def quoted(value: object) -> str:
     """A user's value as it appears in a message: short, on one line, with controls escaped."""
     if isinstance(value, int) and value.bit_length() > 200:
         return f"an integer of {value.bit_length():,} bits"
-    text = " ".join(map(str.strip, repr(value).splitlines()))
+    try:
+        text = " ".join(map(str.strip, repr(value).splitlines()))
+    except ValueError:  # Python refuses to print an integer of over 4,300 digits.
+        return f"a {type(value).__name__} that holds a very long integer"
     return text if len(text) <= 70 else f"{text[:50]}...{text[-12:]}"
 
 
