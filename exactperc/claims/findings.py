@@ -44,9 +44,13 @@ class Finding:
 
     @property
     def levels(self) -> list[Level]:
-        """The levels of its evidence, highest first; none unless it is verified."""
+        """Its statement's level, then the lower ones of its evidence; none unless verified."""
         found = {evidence.level for evidence in self.evidence if not self.failures}
-        return [level for level in LEVELS if level in found]
+        return [level for level in LEVELS[LEVELS.index(self.claim.level) :] if level in found]
+
+    @property
+    def level(self) -> Level | None:
+        return None if self.failures else self.claim.level
 
     @property
     def needs_caveat(self) -> bool:
@@ -69,7 +73,7 @@ class Finding:
             "key": self.claim.key,
             "statement": self.claim.statement,
             "verdict": self.verdict,
-            "level": next(iter(self.levels), None),
+            "level": self.level,
             "assumptions": list(self.claim.assumptions),
             "evidence": [asdict(evidence) for evidence in self.evidence],
             "definitions": self.definitions,
@@ -81,7 +85,7 @@ class Finding:
 
 def examine(claim: Claim, library: Library) -> Finding:
     finding = Finding(claim)
-    for reference in claim.theorems:
+    for reference in (*claim.theorems, *claim.related):
         with _recording_failure(finding):
             theorem = pinned_theorem(library, reference)
             finding.evidence.append(

@@ -35,7 +35,11 @@ class Caveat(NamedTuple):
 
 @dataclass(frozen=True)
 class Claim:
-    """`theorems` names pinned theorems as `file.theorem`. `formulas` are LaTeX, for the page."""
+    """`theorems` are pinned theorems, named as `file.theorem`, that prove the whole statement.
+
+    If there are none, the statement rests on the first check. `related` theorems prove only a
+    part of it, or something beside it. `formulas` are LaTeX, for the page.
+    """
 
     id: str
     statement: str
@@ -45,3 +49,9 @@ class Claim:
     checks: tuple[Check, ...] = ()
     caveats: tuple[Caveat, ...] = ()
     key: bool = False
+    related: tuple[str, ...] = ()
+
+    @property
+    def level(self) -> Level:
+        """That of the main statement, and not of its best piece of evidence."""
+        return "proved" if self.theorems else self.checks[0].level

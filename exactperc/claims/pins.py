@@ -20,7 +20,7 @@ def _pins() -> dict[str, Any]:
 def pinned_theorem(library: Library, reference: str) -> Theorem:
     """The theorem `file.name`. Raises Rejected if it is missing or says something else."""
     file, name = reference.split(".")
-    theorems, wanted = library.shipped(file).theorems, _pins()[file][name]
+    theorems, wanted = library.shipped(file).theorems.named, _pins()[file][name]
     require(name in theorems, f"proofs/{file}.proof has no theorem {name}")
     theorem = theorems[name]
     proved = show(theorem.formula)
