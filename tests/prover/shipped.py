@@ -5,9 +5,10 @@ from functools import cache
 
 from exactperc.kernel.logic.terms import Term, parts_of, statement
 from exactperc.prover.library import SHIPPED, Library
+from exactperc.prover.search.marks import Theorems
 from exactperc.prover.search.tactics import following
 from exactperc.prover.steps import Stuck
-from exactperc.prover.syntax.items import Claimed
+from exactperc.prover.syntax.items import Claimed, Definition
 from exactperc.prover.syntax.proof_files import ProofFileParser
 from exactperc.prover.theory import Theory
 from tests.logic.instances import instance
@@ -21,7 +22,7 @@ def written_proofs(file):
     theory = LIBRARY.shipped(file)
 
     def signature(name):
-        return parts_of(theory.theorems[name].formula)[0] if name in theory.theorems else None
+        return parts_of(theory.theorems[name].formula)[0] if name in theory.theorems.named else None
 
     parser = ProofFileParser((SHIPPED / f"{file}.proof").read_text(), file, signature)
     parser.scope.definitions = {
@@ -31,7 +32,7 @@ def written_proofs(file):
     for item in parser.items():
         if isinstance(item, Claimed):
             found[item.name.text] = item
-        elif item.name.text in theory.definitions:
+        elif isinstance(item, Definition):
             parser.scope.definitions[item.name.text] = item.term
     return found
 
@@ -94,7 +95,9 @@ def is_accepted(file, name, formula):
     """Whether the theorem's own written proof gets this formula past the kernel."""
     theory = LIBRARY.shipped(file)
     later = theory.own[theory.own.index(name) :]
-    earlier = Theory({n: t for n, t in theory.theorems.items() if n not in later})
+    unknown = [theory.theorems[n] for n in later]
+    earlier = Theory(Theorems({n: t for n, t in theory.theorems.named.items() if n not in later}))
+    earlier.theorems.mark(m for m in theory.theorems.marks if set(m.theorems).isdisjoint(unknown))
     try:
         earlier.prove(formula, following(written_proofs(file)[name].proof))
     except Stuck:

@@ -107,7 +107,7 @@ def test_false_or_undefined_statements_are_rejected(check, text):
         ("integer n real n", "already has"),
         ("import mine", "there is no mine.proof"),
         ("import nowhere", "there is no nowhere.proof"),
-        ("format 2", "format 1 only"),
+        ("format 3", "formats 1 and 2"),
         ("", "holds no theorem"),
         ("theorem t show 1 == 1 by exp_add(q = 1)", "no variable 'q'"),
         ("theorem t show " + "for k: " * 99 + "1 == 1", "not declared"),

@@ -5,13 +5,13 @@ from functools import cached_property, partial
 from math import prod
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial, by_order
-from exactperc.kernel.logic.rules import Product, Theorem, gap
+from exactperc.kernel.logic.polynomials import UNIT, Polynomial, by_order, gap
+from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import FALSE, Term, negation, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.equations import Equations, division, substitution
 from exactperc.prover.algebra.inequalities import Effort, Inequalities
-from exactperc.prover.algebra.monomials import atoms, factors, ratio
+from exactperc.prover.algebra.monomials import atoms, factors, in_lowest_terms, ratio
 from exactperc.prover.steps import about
 
 _MOST_TERMS_BOTH_WAYS = 8
@@ -57,6 +57,14 @@ class Arithmetic:
                 if proof := view.prove(goal, effort):
                     return proof
         return self._by_nonzero(goal, most)
+
+    def simplest(self, polynomial: Polynomial) -> tuple[Term, Term]:
+        """A numerator and a denominator, alike for polynomials that the equations make equal."""
+        top, bottom = self.equations.reduce(polynomial).remainder, UNIT
+        if any(atom.head == "/" for atom in atoms(top)):
+            cleared = self._cleared.equations.reduce(top)
+            top, bottom = in_lowest_terms(cleared.remainder, Product(1, cleared.scale).value())
+        return top.as_term(), bottom.as_term()
 
     def eliminate(self, goal: Term) -> Theorem | None:
         """An equation, from the equations alone."""
@@ -106,7 +114,7 @@ class Arithmetic:
             if (times := ratio(known.remainder, wanted.remainder)) is not None:
                 zero = wanted.of(rules.assume(negation(goal)))
                 equal = rules.combine(negation(fact.formula), [(UNIT * times, zero), *known.zeros])
-                return steps.by_contradiction(goal, _clash(fact, equal))
+                return steps.by_contradiction(goal, steps.contradiction(fact, equal))
         return None
 
     def _by_factors(self, goal: Term, view: Inequalities) -> Theorem | None:
@@ -154,7 +162,7 @@ class Arithmetic:
                     equation = rules.combine(
                         negation(fact.formula), reduction.zeros, scale=reduction.scale
                     )
-                    return rules.absurd(_clash(fact, equation), goal)
+                    return rules.absurd(steps.contradiction(fact, equation), goal)
             for low, high in (fact.formula.args, fact.formula.args[::-1]):
                 if weak := self._plain.prove(relation(low, "<=", high), Effort.LINEAR):
                     strict = relation(low, "<", high)
@@ -162,12 +170,8 @@ class Arithmetic:
                         rules.assume(negation(strict)), relation(high, "<=", low)
                     )
                     equal = steps.from_both_sides(relation(low, "==", high), weak, reverse)
-                    clash = _clash(fact, steps.restated(equal, negation(fact.formula)))
+                    clash = steps.contradiction(fact, steps.restated(equal, negation(fact.formula)))
                     others = [other for other in self._facts if other is not fact]
                     sharper = [*others, steps.by_contradiction(strict, clash)]
                     return Arithmetic(sharper, self._squares).prove(goal, most)
         return None
-
-
-def _clash(unequal: Theorem, equal: Theorem) -> Theorem:
-    return rules.combine(FALSE, [(gap(equal.formula) * -1, equal)], [Product(1, [unequal])])

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial
-from exactperc.kernel.logic.rules import Product, Theorem, gap
+from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap
+from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import Term
 from exactperc.prover.algebra.monomials import atoms, degree, divisible_part, lone_coefficient
 from exactperc.prover.steps import about

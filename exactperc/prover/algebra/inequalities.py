@@ -9,8 +9,8 @@ from math import ceil, gcd, lcm
 from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Monomial, Polynomial, of_atoms
-from exactperc.kernel.logic.rules import Product, Theorem, gap
+from exactperc.kernel.logic.polynomials import UNIT, Monomial, Polynomial, gap, of_atoms
+from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import FALSE, ZERO, Term, negation, relation
 from exactperc.prover.algebra.cone import cancelling_weights
 from exactperc.prover.algebra.equations import Equations

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from exactperc.kernel.logic.polynomials import (
     Monomial,
@@ -96,21 +96,33 @@ def factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
     ):
         return []
     names = atoms(polynomial)
+    _, found = to_flint(polynomial, names).factor()
+    return [(from_flint(factor, names), int(power)) for factor, power in found]
+
+
+def in_lowest_terms(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
+    """The same fraction with no common factor, and a leading coefficient of 1 below."""
+    names = list(dict.fromkeys([*atoms(top), *atoms(bottom)]))
+    if not names or not bottom:
+        return top, bottom
+    names.sort(key=by_order)
+    above, below = to_flint(top, names), to_flint(bottom, names)
+    common = above.gcd(below) * below.leading_coefficient()
+    return from_flint(above / common, names), from_flint(below / common, names)
+
+
+def to_flint(polynomial: Polynomial, names: list[Term]) -> fmpq_mpoly:
+    """`names` are the atoms that FLINT's variables stand for."""
     exponents = {
         tuple(map(m.count, names)): fmpq(c.numerator, c.denominator)
         for m, c in polynomial.terms.items()
     }
-    _, found = fmpq_mpoly_ctx.get(("x", len(names))).from_dict(exponents).factor()
-    return [
-        (
-            total(
-                of_atoms(
-                    *(atom for atom, count in zip(names, counts, strict=True) for _ in range(count))
-                )
-                * Fraction(int(c.p), int(c.q))
-                for counts, c in factor.terms()
-            ),
-            int(power),
-        )
-        for factor, power in found
-    ]
+    return fmpq_mpoly_ctx.get(("x", len(names))).from_dict(exponents)
+
+
+def from_flint(polynomial: fmpq_mpoly, names: list[Term]) -> Polynomial:
+    return total(
+        of_atoms(*(atom for atom, count in zip(names, counts, strict=True) for _ in range(count)))
+        * Fraction(int(c.p), int(c.q))
+        for counts, c in polynomial.terms()
+    )

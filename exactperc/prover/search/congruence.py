@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import normal, of_atoms
+from exactperc.kernel.logic.polynomials import gap, normal, of_atoms
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Term, is_integer, lift, relation
@@ -20,18 +20,18 @@ def pinned_equations(facts: list[Theorem]) -> Iterator[Theorem]:
         for fact in facts
         if fact.formula.head != "=="
         and all(map(is_integer, fact.formula.args))
-        and degree(rules.gap(fact.formula)) == 1
+        and degree(gap(fact.formula)) == 1
     ]
     arithmetic = Arithmetic(bounds)
     for fact in bounds:
-        slack = rules.gap(fact.formula) - normal(lift(int(rules.is_strict(fact.formula))))
+        slack = gap(fact.formula) - normal(lift(int(rules.is_strict(fact.formula))))
         if fact.formula.head != "!=" and arithmetic.prove(about(slack, "<="), Effort.LINEAR):
             yield from filter(None, [arithmetic.prove(about(slack, "=="), Effort.LINEAR)])
 
 
 def roots(fact: Theorem) -> list[Term]:
     """Equations of which one must hold, as s^2 == 1 leaves s - 1 == 0 and s + 1 == 0."""
-    found = factors(rules.gap(fact.formula)) if fact.formula.head == "==" else []
+    found = factors(gap(fact.formula)) if fact.formula.head == "==" else []
     linear = all(degree(factor) == 1 for factor, _ in found)
     return [about(factor, "==") for factor, _ in found if linear]
 
@@ -50,10 +50,7 @@ def equal_atoms(atoms: list[Term], arithmetic: Arithmetic) -> Iterator[Theorem]:
     """Equations between atoms whose arguments the equations make equal."""
     first_with: dict[tuple[object, ...], Term] = {}
     for atom in atoms:
-        reduce = arithmetic.equations.reduce
-        key = [
-            reduce(normal(arg)).remainder.as_term() if arg.kind == "n" else arg for arg in atom.args
-        ]
+        key = [arithmetic.simplest(normal(arg)) if arg.kind == "n" else arg for arg in atom.args]
         twin = first_with.setdefault((atom.head, *key), atom)
         hole = fresh(Term("real", label="_y"), atom.free | twin.free)
         for i, (old, new) in enumerate(zip(atom.args, twin.args, strict=True)):

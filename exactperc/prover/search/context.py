@@ -1,27 +1,28 @@
 """What is known at one point of a proof, and the search for a comparison from it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import Polynomial
-from exactperc.kernel.logic.rules import Theorem, gap
-from exactperc.kernel.logic.substitution import applied
-from exactperc.kernel.logic.terms import NEGATION, Term, parts_of, relation
+from exactperc.kernel.logic.polynomials import Polynomial, canonical, gap
+from exactperc.kernel.logic.rules import Theorem
+from exactperc.kernel.logic.terms import PI, Term, parts_of, parts_of_exists, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.inequalities import Effort
 from exactperc.prover.algebra.monomials import atoms, degree
-from exactperc.prover.search import congruence
+from exactperc.prover.search import congruence, convergence
+from exactperc.prover.search.marks import Theorems
+from exactperc.prover.search.matching import guesses, spine
 from exactperc.prover.search.pool import Lemma, Pool
 from exactperc.prover.steps import Stuck
 
 
 class Context:
-    def __init__(self, theorems: Mapping[str, Theorem], facts: Iterable[Theorem] = ()) -> None:
+    def __init__(self, theorems: Theorems, facts: Iterable[Theorem] = ()) -> None:
         self.theorems, self.facts = theorems, list(facts)
-        self.laws = [fact for fact in self.facts if fact.formula.head not in NEGATION]
-        self.comparisons = [fact for fact in self.facts if fact.formula.head in NEGATION]
+        self.laws = [fact for fact in self.facts if not fact.formula.is_comparison]
+        self.comparisons = [fact for fact in self.facts if fact.formula.is_comparison]
         self.variables = frozenset[Term]().union(
             *(formula.free for fact in self.facts for formula in (fact.formula, *fact.assumptions))
         )
@@ -36,24 +37,49 @@ class Context:
         pinned = congruence.pinned_equations(self.comparisons)
         return Arithmetic([*self.comparisons, *pinned])
 
-    def use(self, name: str, **values: Term) -> Theorem | None:
-        """A named theorem at these values, if it is loaded and its premises can be established."""
-        theorem = self.theorems.get(name)
-        variables = parts_of(theorem.formula)[0] if theorem else []
-        if not theorem or {variable.label for variable in variables} != set(values):
-            return None
-        chosen = [values[variable.label] for variable in variables]
-        return self.apply(theorem, chosen) if all(map(rules.fits, variables, chosen)) else None
+    # Using theorems
+
+    def axiom(self, name: str, **values: Term) -> Theorem | None:
+        """An axiom at these values, if its premises can be established."""
+        return self._at(rules.axiom(name), values)
+
+    def marked_for(self, atom: Term, *, unfolding: bool) -> Iterator[Theorem | None]:
+        """What the marked theorems say of an atom."""
+        for mark, values in self.theorems.fitting(atom):
+            if unfolding or not mark.unfolding:
+                yield next(filter(None, (self._at(t, values) for t in mark.theorems)), None)
+
+    def recall(self, wanted: Term) -> Theorem | None:
+        """This very fact, from a marked theorem whose conclusion is written in the same way."""
+        for mark, values in self.theorems.fitting(wanted):
+            (theorem,) = mark.theorems
+            chosen = _values_for(theorem, values)
+            found = None if chosen is None else steps.instance(theorem, chosen)
+            if found and (proof := self._leading_to(found, wanted)):
+                return proof
+        return None
+
+    def _at(self, theorem: Theorem, values: Mapping[str, Term]) -> Theorem | None:
+        chosen = _values_for(theorem, values)
+        return None if chosen is None else self.apply(theorem, chosen)
 
     def apply(self, theorem: Theorem, values: Iterable[Term] = ()) -> Theorem | None:
-        theorem = steps.instance(theorem, values)
-        while theorem.formula.head == "implies":
-            premise = self.establish(theorem.formula.args[0])
-            if premise is None:
-                self.open_premises[theorem.formula.args[0]] = None
+        """Its last conclusion at these values, if its premises can be established."""
+        remaining = iter(values)
+        while theorem.formula.head in ("all", "implies") and not parts_of_exists(theorem.formula):
+            first = theorem.formula.args[0]
+            if theorem.formula.head == "all":
+                if (value := next(remaining, None)) is None:
+                    return None
+                theorem = rules.specialize(theorem, value)
+            elif premise := self.establish(first):
+                theorem = rules.detach(theorem, premise)
+            else:
+                self.open_premises[first] = None
                 return None
-            theorem = rules.detach(theorem, premise)
-        return theorem if theorem.formula.head in NEGATION else None
+        return theorem
+
+    # Side conditions
 
     def establish(self, premise: Term) -> Theorem | None:
         """A side condition, with no hints."""
@@ -63,26 +89,50 @@ class Context:
         return self._settled[premise]
 
     def _find(self, premise: Term) -> Theorem | None:
-        if premise.head == "all":
-            variable, body = premise.args[0].args
-            for law in self.laws:
-                if law.formula.head == "all" and _is_renaming(law.formula, variable, body):
-                    return steps.renamed(law, variable)
-        if premise.head not in NEGATION:
-            # A law that itself needs a general premise could lead back here without end.
-            simple = [
-                fact
-                for fact in self.facts
-                if all(p.head in NEGATION for p in parts_of(fact.formula)[1])
-            ]
-            try:
-                return Context(self.theorems, simple).prove(premise, Context.close)
-            except Stuck:
-                return None
-        if any(atom.args for atom in atoms(gap(premise))):
+        if not premise.is_comparison:
+            return self.known(premise) or self._in_general(premise)
+        if any(atom.args or atom is PI for atom in atoms(gap(premise))):
             return self.search(premise, side_condition=True)
         linear = degree(gap(premise)) <= 1 and all(v.head == "integer" for v in premise.free)
         return self.arithmetic.prove(premise, Effort.LINEAR if linear else Effort.PRODUCTS)
+
+    def known(self, formula: Term) -> Theorem | None:
+        """A general statement that is a fact, or that a fact implies, up to its normal form."""
+        for law in self.laws:
+            if proof := self._leading_to(law, formula):
+                return proof
+        return convergence.known(self, formula) if formula.head == "converges" else None
+
+    def _leading_to(self, theorem: Theorem, formula: Term) -> Theorem | None:
+        """The formula, if it is what the theorem concludes from premises that are established."""
+        premises, conclusion = [], theorem.formula
+        while not _same(conclusion, formula):
+            if conclusion.head != "implies":
+                return None
+            premises.append(conclusion.args[0])
+            conclusion = conclusion.args[1]
+        for premise in premises:
+            if not (proof := self.establish(premise)):
+                self.open_premises[premise] = None
+                return None
+            theorem = rules.detach(theorem, proof)
+        return theorem if conclusion is formula else rules.restate(theorem, formula)
+
+    def _in_general(self, formula: Term) -> Theorem | None:
+        if formula.head == "converges" or parts_of_exists(formula):
+            return None
+        # A law that itself needs a general premise could lead back here without end.
+        simple = [
+            fact
+            for fact in self.facts
+            if all(premise.is_comparison for premise in parts_of(fact.formula)[1])
+        ]
+        try:
+            return Context(self.theorems, simple).prove(formula, Context.close)
+        except Stuck:
+            return None
+
+    # Goals
 
     def prove(self, formula: Term, prover: "Prover") -> Theorem:
         """A statement: take up its variables and premises, and hand its conclusion on."""
@@ -107,6 +157,8 @@ class Context:
         side_condition: bool = False,
     ) -> Theorem | None:
         """Gather facts about the atoms at hand in ever wider rounds, until arithmetic suffices."""
+        if not goal.is_comparison:
+            return self.plus(*self.consequences(lemmas, goal)).known(goal)
         is_equation = goal.head == "=="
         if is_equation and not gap(goal):
             return rules.combine(goal)
@@ -124,6 +176,16 @@ class Context:
                 return proof
         return None if side_condition else self._through_exp(goal)
 
+    def consequences(self, lemmas: Iterable[Lemma], goal: Term) -> list[Theorem]:
+        """What the lemmas say exists or converges. Each may use what those before it gave."""
+        found: list[Theorem] = []
+        for theorem, given in lemmas:
+            if not spine(theorem.formula)[1].is_comparison:
+                known = self.plus(*found)
+                choices = guesses(theorem.formula, given, [], self.variables | goal.free)
+                found += filter(None, (known.apply(theorem, values) for values in choices))
+        return found
+
     def _through_exp(self, goal: Term) -> Theorem | None:
         """Compare logarithms by comparing their exponentials."""
         if goal.head == "!=" or not any(atom.head == "log" for atom in atoms(gap(goal))):
@@ -132,15 +194,22 @@ class Context:
         raised = self.search(
             relation(Term("exp", gap(goal).as_term()), comparison, 1), side_condition=True
         )
-        name = {"==": "exp_is_one", ">=": "exp_at_least_one", ">": "exp_above_one"}[comparison]
-        fact = raised and self.plus(raised).use(name, x=gap(goal).as_term())
-        return fact and steps.restated(fact, goal)
+        lowered = relation(gap(goal).as_term(), comparison, 0)
+        law = raised and self.recall(Term("implies", raised.formula, lowered))
+        return raised and law and steps.restated(rules.detach(law, raised), goal)
 
 
-def _is_renaming(universal: Term, variable: Term, body: Term) -> bool:
-    (binder,) = universal.args
-    alike = binder.args[0].head == variable.head and variable not in binder.free
-    return alike and applied(binder, variable) is body
+def _values_for(theorem: Theorem, values: Mapping[str, Term]) -> list[Term] | None:
+    variables, _ = spine(theorem.formula)
+    chosen = [values[variable.label] for variable in variables if variable.label in values]
+    fit = len(chosen) == len(variables) and all(map(rules.fits, variables, chosen))
+    return chosen if fit else None
+
+
+def _same(formula: Term, other: Term) -> bool:
+    return formula is other or (
+        formula.head == other.head and canonical(formula) is canonical(other)
+    )
 
 
 Prover = Callable[[Context, Term], Theorem]

@@ -1,4 +1,4 @@
-"""What is always worth knowing about a function's value. Each name is an axiom or a theorem."""
+"""What is always worth knowing about a function's value."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Monomial, Polynomial, canonical, normal
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import ONE, ZERO, Rational, Term, is_integer, lift, relation
+from exactperc.kernel.logic.terms import ZERO, Rational, Term, is_integer, lift, relation
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover.algebra.monomials import factors, ratio
 from exactperc.prover.steps import about
@@ -17,14 +17,16 @@ from exactperc.prover.steps import about
 if TYPE_CHECKING:
     from exactperc.prover.search.context import Context
 
-_BASIC = {
-    "exp": ["exp_positive"],
-    "cosh": ["cosh_positive"],
-    "sqrt": ["sqrt_square", "sqrt_nonnegative", "sqrt_positive"],
-    "abs": ["abs_positive", "abs_negative", "abs_nonnegative"],
+_AXIOMS = {
+    "sqrt": ["sqrt_square", "sqrt_nonnegative"],
+    "abs": ["abs_positive", "abs_negative"],
     "sign": ["sign_positive", "sign_negative"],
+    "floor": ["floor_below", "floor_above"],
+    "Max": ["Max_definition"],
+    "Min": ["Min_definition"],
+    "pi": ["pi_positive"],
 }
-_UNFOLDING = {"exp": ["exp_tangent"], "log": ["exp_log"]} | {
+_UNFOLDING_AXIOMS = {"exp": ["exp_tangent"], "log": ["exp_log"]} | {
     f: [f"{f}_definition"] for f in ("sinh", "cosh", "tanh", "sigmoid")
 }
 _LONGEST_UNFOLDING, _LARGEST_OFFSET = 300, 4
@@ -32,27 +34,27 @@ _LONGEST_UNFOLDING, _LARGEST_OFFSET = 300, 4
 
 def facts_about(atom: Term, context: "Context", *, unfolding: bool) -> Iterator[Theorem | None]:
     """`unfolding` also rewrites functions by their definitions."""
-    head, args, use = atom.head, atom.args, context.use
-    for name in _BASIC.get(head, []) + (_UNFOLDING.get(head, []) if unfolding else []):
-        yield use(name, x=args[0])
+    head, args = atom.head, atom.args
+    values = dict(zip("xy", args, strict=False))
+    for name in _AXIOMS.get(head, []):
+        yield context.axiom(name, **values)
+    yield from context.marked_for(atom, unfolding=unfolding)
+    for name in _UNFOLDING_AXIOMS.get(head, []) if unfolding else []:
+        yield context.axiom(name, **values)
     match head:
         case "/":
-            yield use("reciprocal", x=args[1])
+            yield context.axiom("reciprocal", x=args[1])
             yield context.establish(relation(args[1], ">", 0)) or context.establish(
                 relation(args[1], "!=", 0)
             )
         case "delta":
-            yield use("delta_equal", x=args[0], y=args[1]) or use(
-                "delta_unequal", x=args[0], y=args[1]
-            )
-        case "exp" if args[0] is ZERO:
-            yield use("exp_zero")
+            yield context.axiom("delta_equal", **values) or context.axiom("delta_unequal", **values)
         case "log" if unfolding:
-            yield from _logarithm(args[0], context)
+            yield _log_of_product(args[0], context)
         case "^" if is_integer(args[1]):
-            yield from _integer_power(args[0], args[1], context)
+            yield _power_of_number(args[0], args[1], context)
         case "^":
-            yield use("power_real", x=args[0], y=args[1])
+            yield context.axiom("power_real", **values)
         case "diff":
             try:
                 yield context.apply(rules.differentiate(atom))
@@ -62,33 +64,28 @@ def facts_about(atom: Term, context: "Context", *, unfolding: bool) -> Iterator[
             yield from _call(atom, context, unfolding)
 
 
-def _logarithm(x: Term, context: "Context") -> Iterator[Theorem | None]:
-    if x.head in ("exp", "/"):
-        yield context.use("log_exp" if x.head == "exp" else "log_of_reciprocal", x=x.args[-1])
-    elif "log_of_product" in context.theorems and (found := factors(normal(x))):
-        first, *others = (factor for factor, power in found for _ in range(power))
-        first *= 1 if context.establish(about(first, ">")) else -1
-        rest = prod(others, start=UNIT)
-        rest *= ratio(normal(x), first * rest) or 1
-        if others:
-            yield context.use("log_of_product", x=first.as_term(), y=rest.as_term())
+def _log_of_product(x: Term, context: "Context") -> Theorem | None:
+    found = [factor for factor, power in factors(normal(x)) for _ in range(power)]
+    if len(found) < 2:
+        return None
+    first = found[0] * (1 if context.establish(about(found[0], ">")) else -1)
+    rest = prod(found[1:], start=UNIT)
+    a, b = first.as_term(), (rest * (ratio(normal(x), first * rest) or 1)).as_term()
+    return context.recall(relation(Term("log", a * b), "==", Term("log", a) + Term("log", b)))
 
 
-def _integer_power(base: Term, n: Term, context: "Context") -> Iterator[Theorem | None]:
-    yield context.use("power_positive", x=base, n=n) or context.use("power_nonzero", x=base, n=n)
-    if base is ONE:
-        yield context.use("power_of_one", n=n)
-    elif base.head == "number" and base.label == -1:
-        yield context.use("alternating_sign", n=n)
-        yield context.use("even_power", n=canonical(n / 2))
-    elif base.head == "number" and base.label > 0:
-        # Reduce to prime bases: 4^n is 2^n 2^n, and (1/2)^n 2^n is 1^n.
-        top, bottom = base.label.as_integer_ratio()
-        prime = next((p for p in range(2, min(isqrt(top), 1000) + 1) if top % p == 0), None)
-        if bottom > 1:
-            yield context.use("power_of_product", x=base, y=lift(bottom), n=n)
-        elif prime:
-            yield context.use("power_of_product", x=lift(prime), y=lift(top // prime), n=n)
+def _power_of_number(base: Term, n: Term, context: "Context") -> Theorem | None:
+    """Reduce to prime bases: 4^n is 2^n 2^n, and (1/2)^n 2^n is 1^n."""
+    if base.head != "number":
+        return None
+    if base.label == -1:
+        return context.recall(relation(base ** (lift(2) * canonical(n / 2)), "==", 1))
+    top, bottom = base.label.as_integer_ratio()
+    prime = next((p for p in range(2, min(isqrt(abs(top)), 1000) + 1) if top % p == 0), None)
+    if top < 0 or not (bottom > 1 or prime):
+        return None
+    x, y = (base, lift(bottom)) if bottom > 1 or not prime else (lift(prime), lift(top // prime))
+    return context.recall(relation((x * y) ** n, "==", x**n * y**n))
 
 
 def _call(atom: Term, context: "Context", unfolding: bool) -> Iterator[Theorem | None]:
@@ -97,28 +94,22 @@ def _call(atom: Term, context: "Context", unfolding: bool) -> Iterator[Theorem |
         return
     previous, *_, step = definition.args[1].args
     at_zero, at_next = rules.unfold(definition)
-    if definition.label == "factorial":
-        yield context.use("factorial_positive", n=n)
     if n is ZERO:
         yield context.apply(at_zero, others)
-    elif definition.label == "binomial" and len(others) == 1 and "absorption" in context.theorems:
-        yield from _binomial(n, others[0], context)
+    elif len(others) == 1 and any(context.theorems.fitting(along_row := _absorption(atom))):
+        # Pascal's rule would unfold a whole triangle; this goes along one row.
+        yield context.recall(along_row) if _is_short(others[0]) and others[0] is not n else None
     elif previous not in step.free:  # no recursion, so one step is all there is
         yield context.apply(at_next, [n - 1, *others]) if unfolding or _is_short(n) else None
     elif _is_short(n) or normal(n).terms.get((), 0) in range(1, _LARGEST_OFFSET):
         yield context.apply(at_next, [n - 1, *others])
 
 
-def _binomial(n: Term, k: Term, context: "Context") -> Iterator[Theorem | None]:
-    use = context.use
-    yield use("binomial_negative", n=n, k=k) or use("binomial_above", n=n, k=k)
-    yield use("binomial_positive", n=n, k=k) or use("binomial_nonnegative", n=n, k=k)
-    if k is ZERO:
-        yield use("binomial_first", n=n)
-    elif k is n:
-        yield use("binomial_last", n=n)
-    elif _is_short(k):
-        yield use("absorption", n=n, k=k - 1)
+def _absorption(atom: Term) -> Term:
+    """What holds if the atom is a binomial coefficient."""
+    definition, n, k = atom.args[0], atom.args[1], atom.args[2] - 1
+    later, earlier = Term("call", definition, n, k + 1), Term("call", definition, n, k)
+    return relation((k + 1) * later, "==", (n - k) * earlier)
 
 
 def _is_short(count: Term) -> bool:
@@ -139,11 +130,9 @@ def between_powers(atoms: list[Term], context: "Context") -> Iterator[Theorem | 
             if parts := _parts(exponent, units):
                 a, b = (part.as_term() for part in parts)
                 if base is None:
-                    yield context.use("exp_add", x=a, y=b)
+                    yield context.axiom("exp_add", x=a, y=b)
                 else:
-                    yield context.use("power_add", x=base, m=a, n=b) or context.use(
-                        "power_add_natural", x=base, m=a, n=b
-                    )
+                    yield context.recall(relation(base ** (a + b), "==", base**a * base**b))
 
 
 def _parts(

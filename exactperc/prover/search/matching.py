@@ -6,14 +6,23 @@ from functools import lru_cache
 from itertools import islice
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import normal, of_atoms
+from exactperc.kernel.logic.polynomials import gap, normal, of_atoms
 from exactperc.kernel.logic.substitution import applied, opened, substitute
-from exactperc.kernel.logic.terms import NEGATION, VARIABLES, Term, parts_of
+from exactperc.kernel.logic.terms import VARIABLES, Term, parts_of
 from exactperc.prover.algebra.monomials import all_atoms, atoms, lone_coefficient
 from exactperc.prover.steps import function_of
 
 Values = dict[Term, Term]
 _MOST_INSTANCES = 12
+
+
+def spine(formula: Term) -> tuple[list[Term], Term]:
+    """All the variables, also those that follow a premise, and the last conclusion."""
+    variables, _, conclusion = parts_of(formula)
+    if conclusion.head != "all":
+        return variables, conclusion
+    later, conclusion = spine(conclusion)
+    return variables + later, conclusion
 
 
 def guesses(
@@ -39,12 +48,13 @@ def guesses(
 @lru_cache(maxsize=1024)
 def _patterns(formula: Term) -> tuple[list[Term], list[Term]]:
     """The variables, marked apart from any of the goal's, and the atoms that hold them."""
-    variables, _, conclusion = parts_of(formula)
+    variables, conclusion = spine(formula)
     marked = {variable: Term(variable.head, label=f"?{variable.label}") for variable in variables}
-    if conclusion.head not in NEGATION:
-        return list(marked.values()), []
-    found = dict.fromkeys(all_atoms(rules.gap(substitute(conclusion, marked))))
-    return list(marked.values()), [atom for atom in found if atom.head not in VARIABLES]
+    unknowns = [marked[variable] for variable in variables]
+    if not conclusion.is_comparison:
+        return unknowns, []
+    found = dict.fromkeys(all_atoms(gap(substitute(conclusion, marked))))
+    return unknowns, [atom for atom in found if atom.head not in VARIABLES]
 
 
 def _extend(
@@ -72,6 +82,9 @@ def _match(
         pattern, known = substitute(original, values), len(values)
         if pattern.kind == "a" and pattern in unknowns:
             values[pattern] = target
+        elif pattern.kind == "f":
+            if not unknowns.isdisjoint(pattern.free):
+                waiting.append((pattern, target))
         elif pattern.kind == "N":
             variable, body = opened(target, pattern.free | local)
             local.add(variable)

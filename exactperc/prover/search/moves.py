@@ -1,12 +1,23 @@
-"""The moves that turn one goal into others: induction, cases and termwise comparison."""
+"""The moves that turn one goal into others: induction, cases, witnesses and termwise comparison."""
+
+from collections.abc import Mapping
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, by_order, normal, of_atoms, total
-from exactperc.kernel.logic.rules import Theorem, gap
+from exactperc.kernel.logic.polynomials import UNIT, by_order, gap, normal, of_atoms, total
+from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import applied, fresh
-from exactperc.kernel.logic.terms import ZERO, Term, parts_of, relation, statement
+from exactperc.kernel.logic.terms import (
+    FALSE,
+    ZERO,
+    Term,
+    between,
+    parts_of_exists,
+    relation,
+    statement,
+)
 from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import quotient
+from exactperc.prover.search import counting
 from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.items import Induction
@@ -41,7 +52,7 @@ def induction(context: Context, goal: Term, move: Induction, base: Prover, step:
     fixed = Context(context.theorems, [fact for fact in context.facts if fact not in carried])
     claim = statement(move.varying, [fact.formula for fact in carried], goal)
     principle = rules.induction(n, start, claim)
-    first, following = parts_of(principle.formula)[1]
+    first, following = principle.formula.args[0], principle.formula.args[1].args[0]
     everywhere = steps.instance(
         principle, [], fixed.prove(first, base), fixed.prove(following, step)
     )
@@ -60,15 +71,40 @@ def least_value(context: Context, n: Term) -> Term | None:
     return max(numbers, key=by_order) if numbers else usable[0] if usable else None
 
 
+def witness(context: Context, goal: Term, values: Mapping[str, Term], prover: Prover) -> Theorem:
+    """Prove that values exist by naming them. A variable that is not named keeps its name."""
+    existential = parts_of_exists(goal)
+    if not existential:
+        raise Stuck(goal, context.facts, "`with` needs a goal that says that something exists")
+    # Substitution may have put primes on the names.
+    named = {variable.label: variable for variable in context.variables} | dict(values)
+    chosen = [named.get(v.label) or named.get(v.label.rstrip("'"), v) for v in existential[0]]
+    return steps.from_witness(
+        goal, chosen, lambda needed: context.known(needed) or context.prove(needed, prover)
+    )
+
+
+def by_contradiction(context: Context, goal: Term, prover: Prover) -> Theorem:
+    """Prove 0 < 0 from the opposite of the goal."""
+    if parts_of_exists(goal):
+        return rules.discharge(
+            goal.args[0], prover(context.plus(rules.assume(goal.args[0])), FALSE)
+        )
+    denied = rules.assume(steps.opposite(goal))
+    return steps.by_contradiction(goal, prover(context.plus(denied), FALSE))
+
+
 def termwise(context: Context, goal: Term, variable: Term, prover: Prover) -> Theorem:
     """Compare sums over one range, or expectations, by comparing what stands inside."""
-    head = "sum" if variable.head == "integer" else "mean"
-    index, terms = fresh(variable, context.variables | goal.free), gap(goal).terms
+    head = {"integer": "sum", "real": "mean", "array": "labellings"}[variable.head]
+    comparable = goal.head in (("==",) if head == "mean" else ("==", "<=", ">="))
+    index = fresh(variable, context.variables | goal.free)
+    terms = gap(goal).terms if comparable else UNIT.terms
     ranges = [{atom.args[1:]: atom for atom in m if atom.head == head} for m in terms]
     shared = [
         bounds for bounds in (ranges[0] if ranges else []) if all(bounds in r for r in ranges)
     ]
-    if not shared or goal.head not in (("==", "<=", ">=") if head == "sum" else ("==",)):
+    if not shared:
         remark = (
             "termwise needs ==, <= or >= between sums over one range, or == between expectations"
         )
@@ -78,14 +114,18 @@ def termwise(context: Context, goal: Term, variable: Term, prover: Prover) -> Th
         of_atoms(*quotient(m, (r[bounds],)) or ()) * normal(applied(r[bounds].args[0], index)) * c
         for (m, c), r in zip(terms.items(), ranges, strict=True)
     ).as_term()
-    within = [relation(bounds[0], "<=", index), relation(index, "<=", bounds[1])] if bounds else []
-    each = statement([index], within, relation(inside, "==" if goal.head == "==" else ">=", 0))
-    context, f = context.plus(context.prove(each, prover)), steps.function_of(index, inside)
+    comparison = "==" if goal.head == "==" else ">="
+    whole = Term(head, Term("bind", index, inside), *bounds)
+    if head == "labellings":
+        return steps.restated(counting.compared_with_zero(whole, comparison, context, prover), goal)
+    within = between(bounds[0], index, bounds[1]) if bounds else []
+    each = statement([index], within, relation(inside, comparison, 0))
+    context = context.plus(context.prove(each, prover))
     if head == "mean":
-        fact = context.use("mean_congruence", f=f, g=steps.function_of(index, ZERO))
+        f, zero = steps.function_of(index, inside), steps.function_of(index, ZERO)
+        fact = context.axiom("mean_congruence", f=f, g=zero)
     else:
-        lemma = "sum_of_zeros" if goal.head == "==" else "sum_nonnegative"
-        fact = context.use(lemma, f=f, m=bounds[0], n=bounds[1])
+        fact = context.recall(relation(whole, comparison, 0))
     if not fact:
         raise Stuck(goal, context.facts, "termwise needs `import sums`")
     return steps.restated(fact, goal)

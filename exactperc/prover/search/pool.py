@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import normal
-from exactperc.kernel.logic.rules import Theorem, gap
-from exactperc.kernel.logic.terms import Term, relation, statement
-from exactperc.prover import steps
+from exactperc.kernel.logic.polynomials import gap, normal
+from exactperc.kernel.logic.rules import Theorem
+from exactperc.kernel.logic.terms import PI, Term, relation, statement
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.monomials import all_atoms, atoms
-from exactperc.prover.search import congruence, expansions, sums
-from exactperc.prover.search.matching import guesses
+from exactperc.prover.search import congruence, convergence, counting, expansions, sums
+from exactperc.prover.search.matching import guesses, spine
 
 if TYPE_CHECKING:
     from exactperc.prover.search.context import Context
@@ -34,7 +33,9 @@ class Pool:
             self._notice(formula)
 
     def _notice(self, formula: Term) -> None:
-        self.atoms |= dict.fromkeys(atom for atom in all_atoms(gap(formula)) if atom.args)
+        self.atoms |= dict.fromkeys(
+            atom for atom in all_atoms(gap(formula)) if atom.args or atom is PI
+        )
 
     def add(self, facts: Iterable[Theorem | None]) -> None:
         for fact in list(facts):
@@ -45,6 +46,7 @@ class Pool:
     def rounds(self, lemmas: list[Lemma]) -> Iterator[None]:
         """Stop after each round that found something new."""
         tried = -1
+        lemmas = [lemma for lemma in lemmas if spine(lemma[0].formula)[1].is_comparison]
         for using_lemmas, merging, unfolding in _ROUNDS:
             if using_lemmas:
                 self._instantiate(lemmas)
@@ -75,6 +77,8 @@ class Pool:
             for atom in known[done:]:
                 self.add(congruence.substituted(atom, context.arithmetic))
                 self.add(expansions.facts_about(atom, context, unfolding=unfolding))
+                self.add(counting.facts_about(atom, context))
+                self.add(convergence.facts_about(atom, context))
                 if atom.head == "sum":
                     self.add(sums.facts_about(atom, context))
                     self.add([self._under_the_sum(atom)])
@@ -99,5 +103,5 @@ class Pool:
             statement([index], inside, relation(change, "==", 0)),
             lambda _, goal: rules.combine(goal, reduction.zeros),
         )
-        f, (_, m, n) = steps.function_of(index, change), atom.args
-        return self.context.plus(each).use("sum_of_zeros", f=f, m=m, n=n)
+        total = Term("sum", Term("bind", index, change), *atom.args[1:])
+        return self.context.plus(each).recall(relation(total, "==", 0))

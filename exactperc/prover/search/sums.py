@@ -10,8 +10,8 @@ from flint import fmpq_poly
 
 from exactperc.kernel.logic.polynomials import normal, of_atoms, total
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.substitution import opened, substitute
-from exactperc.kernel.logic.terms import Term, lift, relation, subterms
+from exactperc.kernel.logic.substitution import applied, opened, substitute
+from exactperc.kernel.logic.terms import Term, between, lift, relation, subterms
 from exactperc.prover.algebra.monomials import atoms, degree, divisible_part
 from exactperc.prover.steps import function_of
 
@@ -25,12 +25,16 @@ def summand(atom: Term, avoid: Iterable[Term] = ()) -> tuple[Term, Term, list[Te
     """The index, the summand, and the bounds on the index."""
     binder, low, high = atom.args
     index, body = opened(binder, atom.free.union(avoid))
-    return index, body, [relation(low, "<=", index), relation(index, "<=", high)]
+    return index, body, between(low, index, high)
+
+
+def sum_of(body: Term, index: Term, low: Term, high: Term) -> Term:
+    return Term("sum", Term("bind", index, body), low, high)
 
 
 def _use(name: str, atom: Term, context: "Context") -> Theorem | None:
     index, body, _ = summand(atom)
-    return context.use(name, f=function_of(index, body), m=atom.args[1], n=atom.args[2])
+    return context.axiom(name, f=function_of(index, body), m=atom.args[1], n=atom.args[2])
 
 
 def facts_about(atom: Term, context: "Context") -> Iterator[Theorem | None]:
@@ -41,19 +45,30 @@ def facts_about(atom: Term, context: "Context") -> Iterator[Theorem | None]:
     index, body, _ = summand(atom)
     factors = atoms(normal(body))
     if factors in ([], [index]) and degree(normal(body)) <= _HIGHEST_POWER:
-        f = function_of(index, _antidifference(index, degree(normal(body))))
-        if closed_form := context.use("telescoping", f=f, m=low, n=high):
+        f = Term("bind", index, _antidifference(index, degree(normal(body))))
+        if closed_form := telescoped(f, low, high, context):
             yield closed_form
             return
     for delta in factors:
         if delta.head == "delta" and delta.args[0] is index and index not in delta.args[1].free:
-            f = function_of(index, divisible_part(normal(body), (delta,)).as_term())
-            yield context.use("sifting", f=f, m=low, n=high, p=delta.args[1])
+            rest = divisible_part(normal(body), (delta,)).as_term()
+            sifted = substitute(rest, {index: delta.args[1]})
+            yield context.recall(relation(sum_of(delta * rest, index, low, high), "==", sifted))
     if offset := _offset(index, body):
-        f = function_of(index, substitute(body, {index: index - offset}))
-        yield context.use("sum_shift", f=f, m=low, n=high, p=offset)
+        shifted = sum_of(
+            substitute(body, {index: index - offset}), index, low + offset, high + offset
+        )
+        yield context.recall(relation(sum_of(body, index, low, high), "==", shifted))
     if normal(high - low).constant() in range(_LONGEST_WRITTEN_OUT):
         yield _use("sum_last", atom, context)
+
+
+def telescoped(function: Term, low: Term, high: Term, context: "Context") -> Theorem | None:
+    """The sum of f(k) - f(k - 1)."""
+    k, value = opened(function, low.free | high.free)
+    differences = sum_of(value - applied(function, k - 1), k, low, high)
+    ends = applied(function, high) - applied(function, low - 1)
+    return context.recall(relation(differences, "==", ends))
 
 
 def _offset(index: Term, body: Term) -> Term | None:
@@ -86,4 +101,6 @@ def between_neighbours(known: list[Term], context: "Context") -> Iterator[Theore
             if before is not None and after in range(1, _WIDEST_GAP):
                 yield _use("sum_last", wide, context)
             elif before in range(1, _WIDEST_GAP) and after == 0:
-                yield _use("sum_first", wide, context)
+                function, low, high = wide.args
+                peeled = applied(function, low) + Term("sum", function, low + 1, high)
+                yield context.recall(relation(wide, "==", peeled))

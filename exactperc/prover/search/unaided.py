@@ -5,11 +5,10 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from exactperc.kernel.logic.polynomials import by_order, normal, of_atoms
-from exactperc.kernel.logic.rules import Theorem, gap
+from exactperc.kernel.logic.polynomials import by_order, gap, normal, of_atoms
+from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import (
     FUNCTIONS,
-    NEGATION,
     Term,
     negation,
     parts_of,
@@ -27,6 +26,8 @@ _DEEPEST, _MOST_SPLITS, _WIDEST_RANGE = 3, 5, 64
 
 
 def unaided(context: Context, goal: Term, hints: Sequence[Lemma] = ()) -> Theorem:
+    if not goal.is_comparison:
+        return context.close(goal, hints)
     context = context.plus(*_without_denominators(context))
     for fact in context.comparisons:
         if (roots := congruence.roots(fact)) and not any(map(context.establish, roots)):
@@ -92,7 +93,7 @@ def _attempt(
 def _open_questions(context: Context, integers: list[Term]) -> Iterator[Term]:
     """Conditions that some fact needed, and that are neither known nor known to fail."""
     for condition in [*context.open_premises, *(relation(n, ">=", 1) for n in integers)]:
-        sides = (condition, negation(condition)) if condition.head in NEGATION else ()
+        sides = (condition, negation(condition)) if condition.is_comparison else ()
         if sides and atoms(gap(condition)) and not any(map(context.establish, sides)):
             yield condition
 
@@ -102,7 +103,7 @@ def _relevant(context: Context, goal: Term) -> Iterator[Theorem]:
     mentioned = set().union(
         *(_functions(f) for f in [goal, *(fact.formula for fact in context.facts)])
     )
-    for theorem in context.theorems.values():
+    for theorem in context.theorems.named.values():
         variables, _, conclusion = parts_of(theorem.formula)
         functions = _functions(conclusion)
         if functions and functions <= mentioned and all(v.head != "array" for v in variables):

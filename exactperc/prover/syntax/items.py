@@ -20,14 +20,24 @@ class Induction(NamedTuple):
     varying: tuple[Term, ...] = ()
 
 
+class Step(NamedTuple):
+    """A statement to prove and then know. If it says that values exist, they may be `taken`."""
+
+    formula: Term
+    proof: "Proof"
+    taken: bool = False
+
+
 @dataclass
 class Proof:
-    """The moves are made in this order: haves, induction, termwise, cases, and the hints."""
+    """After its steps, the moves are made in the order of these fields."""
 
     line: int = 0
-    haves: list[tuple[Term, "Proof"]] = field(default_factory=list)
+    by_contradiction: bool = False
+    steps: list[Step] = field(default_factory=list)
     induction: Induction | None = None
     branches: tuple["Proof", "Proof"] | None = None  # base and step, if they differ
+    witnesses: dict[str, Term] = field(default_factory=dict)
     termwise: Term | None = None
     cases: list[Term] = field(default_factory=list)
     hints: list[Hint] = field(default_factory=list)
@@ -42,6 +52,14 @@ class Import(NamedTuple):
 class Definition(NamedTuple):
     name: Token
     term: Term
+
+
+class Use(NamedTuple):
+    """Lets the prover use the first of these theorems that applies, without being asked."""
+
+    names: list[Token]
+    pattern: Term | None  # at each term of this shape; if None, when it needs that very fact
+    unfolding: bool  # only once simpler facts have failed
 
 
 class Claimed(NamedTuple):

@@ -4,43 +4,63 @@ from collections.abc import Callable, Iterator
 
 from exactperc import limits
 from exactperc.errors import quoted
-from exactperc.kernel.logic.terms import VARIABLES, Term, relation, statement
-from exactperc.prover.steps import function_of
-from exactperc.prover.syntax.expressions import RESERVED, ExpressionParser, Scope
-from exactperc.prover.syntax.items import Claimed, Definition, Hint, Import, Induction, Proof
+from exactperc.kernel.logic.terms import VARIABLES, Term, exists, statement
+from exactperc.prover.syntax.expressions import Scope
+from exactperc.prover.syntax.formats import FORMATS, Format
+from exactperc.prover.syntax.formulas import FormulaParser
+from exactperc.prover.syntax.items import (
+    Claimed,
+    Definition,
+    Hint,
+    Import,
+    Induction,
+    Proof,
+    Step,
+    Use,
+)
 from exactperc.prover.syntax.tokens import Token, Tokens
 
-FORMAT = "1"
-EXPRESSION_SIZE = 20_000  # numbers, names and operations, with abbreviations written out
-KEYWORDS = frozenset(
-    {*VARIABLES, "format", "import", "define", "let", "theorem", "axiom", "given", "show"}
-    | {"have", "by", "base", "step", "for", "in", "if", "and", "on", "from", "varying", "using"}
-    | {"arithmetic", "induction", "cases", "termwise", "square", "auto"}
-)
+Item = Import | Definition | Claimed | Use
+_MOVES = ("arithmetic", "auto", "induction", "with", "cases", "termwise", "square")
 
 
-class ProofFileParser(ExpressionParser):
+def _format_of(text: str, source: str) -> Format:
+    tokens = Tokens(text, source)
+    number = tokens.accept(*FORMATS) if tokens.accept("format") else "1"
+    return FORMATS.get(number) or tokens.fail(f"this release reads formats {' and '.join(FORMATS)}")
+
+
+class ProofFileParser(FormulaParser):
     """`signature(name)` gives a known theorem's variables, so that each hint is checked here."""
 
     def __init__(
         self, text: str, source: str, signature: Callable[[str], list[Term] | None]
     ) -> None:
-        super().__init__(Tokens(text, source, KEYWORDS), Scope())
+        self.format = _format_of(text, source)
+        super().__init__(Tokens(text, source, self.format.keywords), Scope())
+        self.built_in = self.format.built_in
         self._signature = signature
         self._recursion: tuple[str, int, Term, Term] | None = None  # name, arity, n, values at n
 
-    def items(self) -> Iterator[Import | Definition | Claimed]:
+    def items(self) -> Iterator[Item]:
         """One item at a time: the caller adds to the scope before the next is read."""
-        if self.tokens.accept("format") and not self.tokens.accept(FORMAT):
-            self.tokens.fail(f"this release reads format {FORMAT} only")
+        if self.tokens.accept("format"):
+            self.tokens.take()
         while self.tokens.peek().kind != "end":
             with self.placing_errors():
                 item = self._item()
             if item:
                 yield item
 
-    def _item(self) -> Import | Definition | Claimed | None:
-        match self.tokens.accept(*VARIABLES, "import", "define", "let", "theorem", "axiom"):
+    def _item(self) -> Item | None:
+        word = self.keyword(
+            *VARIABLES, "import", "define", "let", "theorem", "axiom", "use", "unfold"
+        )
+        match word:
+            case "use" | "unfold":
+                names = self.listed(self._theorem_name, "or")
+                pattern = self.expression() if self.keyword("at") else None
+                return Use(names, pattern, unfolding=word == "unfold")
             case "import":
                 return Import(self.tokens.name())
             case "define":
@@ -63,7 +83,7 @@ class ProofFileParser(ExpressionParser):
         token, scope = self.tokens.name(), self.scope
         if any(
             token.text in names
-            for names in (RESERVED, scope.variables, scope.definitions, scope.abbreviations)
+            for names in (self.built_in, scope.variables, scope.definitions, scope.abbreviations)
         ):
             self.tokens.fail(f"{token.text} already has a meaning", token)
         return token
@@ -83,11 +103,13 @@ class ProofFileParser(ExpressionParser):
 
     def _let(self) -> None:
         name = self._new_name().text
-        parameters = (
-            [self._number_variable(), *self._parameters()] if self.tokens.accept("(") else []
-        )
+        parameters = []
+        if self.tokens.accept("("):
+            parameters = self.listed(self.any_variable)
+            self.tokens.expect(")")
         self.tokens.expect("=")
-        self.scope.abbreviations[name] = Term("bind", *parameters, self.expression())
+        body = self.formula() if self.starts_general() else self.expression()
+        self.scope.abbreviations[name] = Term("bind", *parameters, body)
 
     def _definition(self) -> Definition:
         name = self._new_name()
@@ -121,7 +143,7 @@ class ProofFileParser(ExpressionParser):
     def _theorem(self) -> Claimed:
         name, premises = self.tokens.name(), []
         while self.tokens.accept("given"):
-            premises += [premise for group in self.listed(self._formulas) for premise in group]
+            premises += [premise for group in self.listed(self.formulas) for premise in group]
         self.tokens.expect("show")
         body = statement([], premises, self.formula())
         variables = [
@@ -129,53 +151,36 @@ class ProofFileParser(ExpressionParser):
         ]
         return Claimed(name, statement(variables, [], body), self._proof())
 
-    def formula(self) -> Term:
-        first, *others = self._formulas()
-        return self.tokens.fail("prove one comparison at a time") if others else first
-
-    def expression(self) -> Term:
-        """Abbreviations can make a short text stand for more than could be printed."""
-        term = super().expression()
-        self.tokens.require_within(term.size, EXPRESSION_SIZE, "the size of an expression")
-        return term
-
-    def _formulas(self) -> list[Term]:
-        if self.tokens.peek().text not in ("for", "if"):
-            return self.comparisons()
-        variables, premises = [], []
-        if self.tokens.accept("for"):
-            for variable, bounds in self.listed(self._range):
-                variables.append(variable)
-                premises += bounds
-        if self.tokens.accept("if"):
-            premises += [c for chain in self.listed(self.comparisons, "and") for c in chain]
-        self.tokens.expect(":")
-        with self.nested():
-            return [statement(variables, premises, self.formula())]
-
-    def _range(self) -> tuple[Term, list[Term]]:
-        variable = self._number_variable()
-        if not self.tokens.accept("in"):
-            return variable, []
-        low = self.expression()
-        self.tokens.expect("..")
-        return variable, [
-            relation(low, "<=", variable),
-            relation(variable, "<=", self.expression()),
-        ]
-
     def _proof(self) -> Proof:
-        haves = []
-        while self.tokens.accept("have"):
-            haves.append((self.formula(), self._by()))
-            self.tokens.require_within(len(haves), limits.PROOF_STEPS, "the number of steps")
+        by_contradiction = bool(self.keyword("suppose"))
+        if by_contradiction:
+            self.tokens.expect("not")
+        steps = []
+        while word := self.keyword("have", "take"):
+            formula = self.formula() if word == "have" else self._taken()
+            steps.append(Step(formula, self._justification(), taken=word == "take"))
+            self.tokens.require_within(len(steps), limits.PROOF_STEPS, "the number of steps")
         proof = self._by()
-        proof.haves = haves
+        proof.by_contradiction, proof.steps = by_contradiction, steps
         if proof.induction and self.tokens.accept("base"):
             with self.nested():
                 base = self._proof()
                 self.tokens.expect("step")
                 proof.branches = (base, self._proof())
+        return proof
+
+    def _taken(self) -> Term:
+        variables = self.listed(self.any_variable)
+        self.tokens.expect("such")
+        self.tokens.expect("that")
+        return exists(variables, self.conjunction())
+
+    def _justification(self) -> Proof:
+        if not self.keyword("proof"):
+            return self._by()
+        with self.nested():
+            proof = self._proof()
+        self.tokens.expect("end")
         return proof
 
     def _by(self) -> Proof:
@@ -185,7 +190,11 @@ class ProofFileParser(ExpressionParser):
         return proof
 
     def _move(self, proof: Proof) -> None:
-        match self.tokens.accept("arithmetic", "auto", "induction", "cases", "termwise", "square"):
+        match self.keyword(*_MOVES):
+            case "with":
+                variable = self.any_variable()
+                self.tokens.expect("=")
+                proof.witnesses[variable.label] = self.value(variable.head)
             case "auto":
                 proof.auto = True
             case "induction" if proof.induction:
@@ -195,18 +204,16 @@ class ProofFileParser(ExpressionParser):
                 variable = self.variable(self.tokens.name(), "integer")
                 start = self.expression() if self.tokens.accept("from") else None
                 varying = (
-                    self.listed(self._number_variable, "and")
-                    if self.tokens.accept("varying")
-                    else []
+                    self.listed(self.any_variable, "and") if self.tokens.accept("varying") else []
                 )
                 proof.induction = Induction(variable, start, tuple(varying))
             case "cases":
                 self.tokens.expect("on")
-                proof.cases += self.comparisons()
+                proof.cases += self.formulas()
                 self.tokens.require_within(len(proof.cases), limits.NESTING, "the number of splits")
             case "termwise":
                 self.tokens.expect("in")
-                proof.termwise = self._number_variable()
+                proof.termwise = self.any_variable()
             case "square":
                 self.tokens.expect("(")
                 proof.squares.append(self._closed(self.expression()))
@@ -214,11 +221,16 @@ class ProofFileParser(ExpressionParser):
                 self.tokens.accept("using")
                 proof.hints.append(self._hint())
 
-    def _hint(self) -> Hint:
+    def _theorem_name(self) -> Token:
         token = self.tokens.name()
-        variables = self._signature(token.text)
-        if variables is None and token.text != "hypothesis":
+        if self._signature(token.text) is None:
             self.tokens.fail(f"no earlier theorem or axiom is named {quoted(token.text)}", token)
+        return token
+
+    def _hint(self) -> Hint:
+        is_hypothesis = self.tokens.peek().text == "hypothesis"
+        token = self.tokens.name() if is_hypothesis else self._theorem_name()
+        variables = self._signature(token.text)
         values = (
             dict(self.listed(lambda: self._value(token, variables)))
             if self.tokens.accept("(")
@@ -229,7 +241,6 @@ class ProofFileParser(ExpressionParser):
         return Hint(token.text, values)
 
     def _value(self, theorem: Token, variables: list[Term] | None) -> tuple[str, Term]:
-        """`k = n + 1`; for an array, `f = g`, `f = k -> k^2` or `f = j -> k -> j*k`."""
         name = self.tokens.name()
         sorts = {
             v.label: v.head
@@ -238,12 +249,4 @@ class ProofFileParser(ExpressionParser):
         if name.text not in sorts:
             self.tokens.fail(f"{theorem.text} has no variable {quoted(name.text)}", name)
         self.tokens.expect("=")
-        if sorts[name.text] != "array":
-            return name.text, self.expression()
-        if self.tokens.peek(1).text != "->":
-            return name.text, self.variable(self.tokens.name(), "array")
-        parameters = []
-        while self.tokens.peek(1).text == "->":
-            parameters.append(self._number_variable())
-            self.tokens.take()
-        return name.text, function_of(*parameters, self.expression())
+        return name.text, self.value(sorts[name.text])
