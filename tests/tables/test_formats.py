@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 import exactperc as ep
-from exactperc.files.tables.formats import workbooks
+from exactperc.files.tables.formats import archives
 
 ROWS = [["x", "y", "kind"], [0.1, 1.234, "a"], [1e-7, 987, "b"], [True, "2.5", "a"]]
 POINTS = [[F("0.1"), F("1.234")], [F("1e-7"), 987], [1, F("2.5")]]
@@ -83,7 +83,7 @@ def test_workbooks_that_would_exhaust_memory(read, monkeypatch):
     data = workbook(data=ROWS)
     with pytest.raises(ep.LimitError, match="cells a sheet spans"):
         read(edited(data, lambda xml: xml.replace(b'"C4"', b'"XFD1048576"')))
-    monkeypatch.setattr(workbooks, "UNPACKED_BYTES", 10**6)
+    monkeypatch.setattr(archives, "UNPACKED_BYTES", 10**6)
     with pytest.raises(ep.LimitError, match="unpacked size"):
         read(edited(data, lambda xml: xml + b" " * 10**6))
 

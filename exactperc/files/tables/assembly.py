@@ -61,6 +61,8 @@ def assemble(source: Source) -> Table:
 
 def _roles(source: Source) -> Roles:
     names, options = source.names, source.options
+    if not names:
+        raise InputError("it has no columns")
     ignored = names.find_all(options.ignore, "ignore")
     categorical = names.find_all(options.categorical, "categorical")
     kept = set() if isinstance(options.keep, bool) else names.find_all(options.keep, "keep")
@@ -76,7 +78,10 @@ def _roles(source: Source) -> Roles:
         left_out.add(source.label)
     columns = [j for j in range(len(names)) if j not in left_out]
     if source.finds_identifiers:
-        identifiers = set(find_identifiers(source, columns, kept | categorical))
+        # In two rows, even a column of classes has distinct values.
+        is_last_safe = options.label == -1 and label is None and len(source.sample(0)) <= 2
+        suspects = columns[:-1] if is_last_safe else columns
+        identifiers = set(find_identifiers(source, suspects, kept | categorical))
         columns = [j for j in columns if j not in identifiers]
     if options.label == -1 and label is None and columns:
         label = columns.pop()

@@ -4,17 +4,18 @@ A line is passed over only if it cannot be a row of data. When that is in doubt 
 """
 
 import re
+import sys
 from copy import copy
 from dataclasses import dataclass, field
 from itertools import islice
 
 from exactperc import limits
 from exactperc.errors import InputError, quoted
-from exactperc.files.tables.headers import find_header, is_prose
+from exactperc.files.tables.headers import find_header
 from exactperc.files.tables.separators import find_separator
 from exactperc.files.tables.shape import HEAD_ROWS, Shape, filled_length
 from exactperc.files.tables.spelling import folded, is_number
-from exactperc.files.tables.text import SPACES, Cursor, Row
+from exactperc.files.tables.text import Cursor, Row
 
 _FOOTER_LINES = 10
 
@@ -43,9 +44,11 @@ def find_layout(text: str, *, separator: str | None, header: bool | None, skip: 
     rows = _head(top, separator)
     if not rows:
         raise InputError("it has no rows")
-    shape = Shape(rows)
-    first, names = find_header(rows, shape, separator, header)
-    if first == len(rows) or not any(shape.numeric):
+    shape = Shape(rows, separator)
+    if len(rows) == 1 and not any(shape.numeric):
+        raise InputError("it has no rows of numbers")
+    first, names = find_header(shape, header)
+    if first == len(rows):
         raise InputError("it has no rows of numbers")
     if not stated and separator == "," and _may_be_one_column(rows, first):
         raise InputError(
@@ -60,19 +63,19 @@ def find_layout(text: str, *, separator: str | None, header: bool | None, skip: 
     layout.stride = max(layout.stride, width)
     passed = [row for row in rows[:first] if names is None or row.line != names.line]
     layout.notes += _passed_over(passed, "above")
-    if names and header is None and (any(map(is_number, cells)) or shape.has_known_class(names)):
+    if names and header is None and (any(map(is_number, cells)) or shape.has_known_word(names)):
         layout.notes.append(f"read line {names.line} as the header (--no-header makes it data)")
-    layout.notes += _passed_over(_cut_footer(layout), "below")
+    layout.notes += _passed_over(_cut_footer(layout, shape), "below")
     return layout
 
 
 def _head(top: Cursor, separator: str) -> list[Row]:
-    """The first rows, or fewer of them if they are long."""
+    """The first rows. If they are long there are fewer, down to a quarter."""
     rows, room = [], HEAD_ROWS
     for row in copy(top).rows(separator, strict=False):
         limits.require_within(len(row.cells), limits.COLUMNS, "the number of columns")
         rows.append(row._replace(cells=list(map(str.strip, row.cells))))
-        room -= min(1 + len(row.cells) // 30, 8)
+        room -= min(1 + len(row.cells) // 30, 4)
         if room <= 0:
             break
     return rows
@@ -88,7 +91,7 @@ def _may_be_one_column(rows: list[Row], first: int) -> bool:
     return any(re.search("^-0,|,0[0-9]", line) for line in lines)
 
 
-def _cut_footer(layout: Layout) -> list[Row]:
+def _cut_footer(layout: Layout, shape: Shape) -> list[Row]:
     """Stop the body before any closing remarks, and refuse a row of totals."""
     body, footer = layout.body, list[Row]()
     for _ in range(_FOOTER_LINES):
@@ -99,11 +102,16 @@ def _cut_footer(layout: Layout) -> list[Row]:
         if start <= body.start or not cells:
             break
         seen = {cell for row in layout.head if row.start != start for cell in row.cells}
-        first, *rest = filter(None, cells)
-        totals = [cell for cell in (first, *rest[-1:]) if folded(cell).rstrip(":") in _TOTALS]
-        totals += [first] * (folded(first).rstrip(":") in _AVERAGES)
-        totals = [word for word in totals if word not in seen]
-        if not totals and (first in seen or not _is_remark(cells, layout)):
+        first, *rest = filled = list(filter(None, cells))
+        summaries = [(first, _TOTALS | _AVERAGES), *((cell, _TOTALS) for cell in rest[-1:])]
+        totals = [c for c, words in summaries if c not in seen and folded(c).rstrip(":") in words]
+        # One word alone may be a row that was cut short, and an odd quote ends a longer cell.
+        text = " ".join(filled)
+        is_whole = cells[0] and (" " in text or text[0] in "`\x1a") and not text.count('"') % 2
+        is_remark = (
+            is_whole and first not in seen and shape.is_remark(Row(sys.maxsize, start, cells))
+        )
+        if not (totals or is_remark):
             break
         line = body.text.count("\n", 0, start) + 1
         if totals:
@@ -112,19 +120,6 @@ def _cut_footer(layout: Layout) -> list[Row]:
         body.stop = start
     layout.head = [row for row in layout.head if row.start < body.stop]
     return footer
-
-
-def _is_remark(cells: list[str], layout: Layout) -> bool:
-    text = " ".join(filter(None, cells))
-    if not is_prose(text) or not cells[0] or text.count('"') % 2:
-        return False
-    if text.startswith(("# ", "```", "\x1a")):
-        return True
-    if layout.separator == SPACES:
-        return len(cells) != layout.stride and not any(map(is_number, cells[:2]))
-    return (
-        " " in text and filled_length(cells) < len(layout.names) and not any(map(is_number, cells))
-    )
 
 
 def _passed_over(rows: list[Row], where: str) -> list[str]:

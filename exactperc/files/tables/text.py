@@ -107,10 +107,14 @@ class Cursor:
             lines.append(line)
             if self.start >= stop:
                 break
-        data = _to_bytes("\0".join(chain(*rows, [""])))
-        ends = np.flatnonzero(data == 0)[: len(rows) * width]
-        starts = np.append(0, ends + 1)[:-1]
-        return Block(data, starts.reshape(-1, width), ends.reshape(-1, width), np.array(lines))
+        return to_block(rows, lines, width)
+
+
+def to_block(rows: list[list[str]], lines: list[int], width: int) -> Block:
+    data = to_bytes("\0".join(chain(*rows, [""])))
+    ends = np.flatnonzero(data == 0)[: len(rows) * width]
+    starts = np.append(0, ends + 1)[:-1]
+    return Block(data, starts.reshape(-1, width), ends.reshape(-1, width), np.array(lines))
 
 
 def ragged(line: int, cells: list[str], width: int, advice: str = "") -> InputError:
@@ -118,13 +122,13 @@ def ragged(line: int, cells: list[str], width: int, advice: str = "") -> InputEr
     return InputError(f"line {line} has {count}, where the table has {width:,}{advice}")
 
 
-def _to_bytes(text: str) -> NDArray[np.uint8]:
+def to_bytes(text: str) -> NDArray[np.uint8]:
     return np.frombuffer(text.encode() + _PADDING, np.uint8)
 
 
 def _cut(text: str, separator: str, width: int, stride: int, line: int) -> Block | None:
     """None unless each line is one row of `stride` cells, and quotes only enclose whole cells."""
-    data = _to_bytes(text)
+    data = to_bytes(text)
     breaks = data == _NEWLINE
     count = int(np.count_nonzero(breaks))
     if separator == SPACES:

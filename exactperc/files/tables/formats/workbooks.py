@@ -1,73 +1,71 @@
-"""A sheet of an .xlsx file, as tab-separated text whose lines are the sheet's rows."""
+"""One sheet of a workbook, as tab-separated text whose lines and columns are the sheet's own."""
 
 import csv
 import io
-import re
-import zipfile
-import zlib
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    CellError,
-    CellErrorType,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
-
-from exactperc import limits
 from exactperc.errors import InputError, quoted
+from exactperc.files.tables.body import Cells
 from exactperc.files.tables.columns import Column, find
+from exactperc.files.tables.formats.delimited import TextOptions, read_delimited
+from exactperc.files.tables.shape import HEAD_ROWS
 from exactperc.files.tables.spelling import is_number
-
-UNPACKED_BYTES = 2**29
-SHEET_CELLS = 50_000_000
-SHARED_TEXT = 2**32
-
-_FILLED_CELL = r"""\br\s*=\s*["']\$?%s["'][^<>/]*+>"""
-_COLUMN = re.compile((_FILLED_CELL % r"([A-Za-z]++)\$?[0-9]++").encode())
-_ROW = re.compile((_FILLED_CELL % r"[A-Za-z]*+\$?([0-9]++)").encode())
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 class Sheet(NamedTuple):
-    """With `true_decimals`, some points in the text are ours, and say nothing of its author's."""
+    """`rows` start at A1, and hidden rows and columns count from 1.
 
-    text: str
-    true_decimals: bool
-    notes: list[str]
+    `unsaved` names a cell whose formula has no value that was ever calculated.
+    """
 
-
-def read_sheet(data: bytes, sheet: Column | None) -> Sheet:
-    try:
-        book = CalamineWorkbook.from_filelike(_unpacked(data))
-        names = book.sheet_names
-        if sheet is None:
-            name, rows = _only_table(book)
-        else:
-            rows = _read(book, name := names[find(sheet, names, "sheet")])
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        raise InputError(f"it is not a usable .xlsx workbook: {quoted(str(error))}") from None
-    notes = [f"read the sheet {quoted(name)}, of {len(names)}"] if len(names) > 1 else []
-    decimals = any(type(cell) is float and cell % 1 for row in rows for cell in row)
-    return Sheet(_as_text(rows), decimals, notes if sheet is None else [])
+    rows: list[list[Any]]
+    hidden_rows: list[range]
+    hidden_columns: list[range]
+    unsaved: str | None
 
 
-def _only_table(book: CalamineWorkbook) -> tuple[str, list[list[Any]]]:
+class Book(NamedTuple):
+    names: list[str]
+    visible: list[str]
+    load: Callable[[str], Sheet]
+
+
+def read_sheet(book: Book, wanted: Column | None, given: TextOptions) -> Cells:
+    if wanted is None:
+        name, sheet = _only_table(book)
+    else:
+        sheet = book.load(name := book.names[find(wanted, book.names, "sheet")])
+    if sheet.unsaved:
+        raise InputError(
+            f"the formula in cell {sheet.unsaved} of the sheet {quoted(name)} has not been "
+            "calculated: open the workbook in a spreadsheet, recalculate and save it first"
+        )
+    cells = read_delimited(_as_text(sheet.rows), given._replace(separator="\t"))
+    if any(type(cell) is float and cell % 1 for row in sheet.rows for cell in row):
+        cells.separator = None  # Some points in the text are ours, and say nothing of its author's.
+    is_chosen = wanted is None and len(book.names) > 1
+    cells.notes[:0] = [f"read the sheet {quoted(name)}, of {len(book.names)}"] * is_chosen
+    cells.notes += _notes(sheet, cells)
+    return cells
+
+
+def letters(number: int) -> str:
+    """A column as a spreadsheet names it: 1 is A, and 27 is AA."""
+    return letters((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""
+
+
+def _only_table(book: Book) -> tuple[str, Sheet]:
     """The one visible sheet with numbers in it, or else the one with anything in it."""
     tables, others = [], []
-    for sheet in book.sheets_metadata:
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-            rows = _read(book, sheet.name)
-            if any(map(_has_number, rows)):
-                tables.append((sheet.name, rows))
-            elif rows:
-                others.append((sheet.name, rows))
-            if len(tables) > 1:
-                break
+    for name in book.visible:
+        sheet = book.load(name)
+        if sheet.unsaved or any(is_number(_spelled(cell)) for row in sheet.rows for cell in row):
+            tables.append((name, sheet))
+        elif any(map(any, sheet.rows)):
+            others.append((name, sheet))
+        if len(tables) > 1:
+            break
     found = tables or others
     if len(found) > 1:
         both = " and ".join(quoted(name) for name, _ in found[:2])
@@ -77,13 +75,23 @@ def _only_table(book: CalamineWorkbook) -> tuple[str, list[list[Any]]]:
     return found[0]
 
 
-def _has_number(row: list[Any]) -> bool:
-    return any(is_number(_spelled(cell)) for cell in row)
-
-
-def _read(book: CalamineWorkbook, name: str) -> list[list[Any]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    return [[]] * sheet.start[0] + sheet.to_python(preserve_errors=True) if sheet.start else []
+def _notes(sheet: Sheet, cells: Cells) -> list[str]:
+    """What someone who looks at the sheet would not expect."""
+    notes, head = [], [cells.header, *cells.head[:HEAD_ROWS]]
+    first = next((j + 1 for j, column in enumerate(zip(*head, strict=False)) if any(column)), 1)
+    if first > 1:
+        notes.append(f"the table starts in column {letters(first)}, which is column {first} here")
+    for kind, spans, start, end, name in (
+        ("rows", sheet.hidden_rows, 1, len(sheet.rows), str),
+        ("columns", sheet.hidden_columns, first, len(cells.header), letters),
+    ):
+        hidden = [
+            n for span in spans for n in range(max(span.start, start), min(span.stop, end + 1))
+        ]
+        if hidden:
+            shown = ", ".join(map(name, hidden[:20])) + ", ..." * (len(hidden) > 20)
+            notes.append(f"the sheet has hidden {kind}, which were read like the others: {shown}")
+    return notes
 
 
 def _as_text(rows: list[list[Any]]) -> str:
@@ -98,47 +106,4 @@ def _spelled(cell: Any) -> str:
         text = repr(cell).removesuffix(".0")
         # A true number is never in doubt, as the text 1.234 would be.
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
-    if isinstance(cell, CellError):
-        return "#N/A" if cell.type == CellErrorType.NA else cell.value
     return " ".join(str(cell).replace("\0", "\N{REPLACEMENT CHARACTER}").split())
-
-
-def _unpacked(data: bytes) -> io.BytesIO:
-    """The archive without compression, once it is known to be safe to load.
-
-    calamine takes an archive at its word, holds the whole rectangle between a sheet's far corners,
-    and copies a shared text for each cell that uses it.
-    """
-    stored = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as packed, zipfile.ZipFile(stored, "w") as copy:
-        members = packed.infolist()
-        size = sum(member.file_size for member in members)
-        limits.require_within(size, UNPACKED_BYTES, "the workbook's unpacked size in bytes")
-        if "xl/workbook.xml" not in packed.namelist():
-            raise InputError("it is an archive, but not an .xlsx workbook: save it as .xlsx or CSV")
-        longest = uses = 0
-        for name, member in {member.filename: member for member in members}.items():
-            with packed.open(member) as stream:
-                xml = stream.read(member.file_size)
-            if b"sheetData" in xml:
-                limits.require_within(_area(xml), SHEET_CELLS, "the number of cells a sheet spans")
-                uses += xml.count(b't="s"') + xml.count(b"t='s'")
-            elif name.lower().endswith("sharedstrings.xml"):
-                longest = max(longest, *map(len, xml.split(b"si>")))
-            copy.writestr(name, xml)
-        limits.require_within(longest * uses, SHARED_TEXT, "the longest text times the text cells")
-    stored.seek(0)
-    return stored
-
-
-def _area(xml: bytes) -> int:
-    """From A1 to the furthest row and column in use."""
-    height = width = 0
-    for start in range(0, len(xml), 2**22):
-        span = start, start + 2**22 + 2**10
-        for digits in set(_ROW.findall(xml, *span)):
-            height = max(height, int(digits))
-        for letters in set(_COLUMN.findall(xml, *span)):
-            places = enumerate(reversed(letters.upper()[:8]))
-            width = max(width, sum((letter - 64) * 26**k for k, letter in places))
-    return height * width
