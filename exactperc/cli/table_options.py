@@ -25,14 +25,11 @@ positive_option = click.option(
     "--positive", metavar="VALUE", help="The label that is +1.  [default: the later of two]"
 )
 
-categorical_option = click.option(
-    "--categorical", metavar="COLUMN", multiple=True, help="Encode a column as categories."
-)
-
 _OPTIONS = (
     click.option("--label", metavar="COLUMN", help="The labels: a name, or a number from 1."),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out."),
     click.option("--keep", metavar="COLUMN", multiple=True, help="Keep a column like id."),
+    click.option("--categorical", metavar="COLUMN", multiple=True, help="Encode as categories."),
     click.option("--fractions", is_flag=True, help="Read every a/b as a fraction."),
     click.option("--drop-missing", is_flag=True, help="Leave out rows with a missing value."),
     click.option("--header/--no-header", default=None, help="Whether the first row is names."),
@@ -42,6 +39,10 @@ _OPTIONS = (
     click.option("--sheet", metavar="SHEET", help="A workbook's sheet: a name, or a number."),
     click.option("--match-case", is_flag=True, help="Keep the labels a and A apart."),
 )
+
+
+def categorical_option(command: _Command) -> _Command:
+    return command
 
 
 def table_options(command: _Command) -> _Command:
@@ -60,7 +61,7 @@ def load_table(
 ) -> "Table":
     """Read FILE, and say what was left out. Unless `labelled`, only --label makes a label.
 
-    Categories are encoded if `bias` says for which model. Identifiers are kept if only then the
+    Text is encoded if `bias` says for which model. Identifiers are kept if only then the
     table has `width` coordinates, as for a certificate that was made with them.
     """
     from exactperc.files.documents import read_bytes

@@ -15,7 +15,7 @@ from exactperc.errors import InputError, printable, quoted
 from exactperc.exact.categories import MISSING, Categories
 from exactperc.exact.numbers import exact_text, to_fraction
 from exactperc.exact.points.floats import exact_entries, has_subnormals
-from exactperc.exact.points.frames import Values, missing_in, to_values
+from exactperc.exact.points.frames import Values, missing_in, to_frame, to_values
 
 CLASSES = 1_000
 
@@ -85,6 +85,8 @@ def unquoted(text: str) -> str:
 
 def to_column(y: Any, rows: int) -> Values:
     """One value for each row. Any of them may be missing."""
+    if (frame := to_frame(y, "y")) and len(frame.columns) == 1:
+        y = frame.columns[0]
     values = to_values(y) if hasattr(y, "__array__") else _objects(y)
     shape = (len(values),) if isinstance(values, Categories) else values.shape
     if shape not in ((rows,), (rows, 1)):
@@ -184,6 +186,8 @@ def _positive_class(names: dict[Label, str], positive: Any) -> Label | None:
         last = classes[-1] if classes else None
         alone_and_negative = len(classes) == 1 and isinstance(last, Fraction) and last <= 0
         return None if alone_and_negative else last
+    if isinstance(positive, str) and positive in names:  # Even if it spells a number.
+        return positive
     wanted = to_label(positive)
     if wanted in names:
         return wanted

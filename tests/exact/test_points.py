@@ -1,3 +1,5 @@
+import ctypes
+import platform
 from decimal import Decimal
 from fractions import Fraction
 
@@ -9,6 +11,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+import exactperc as ep
 from exactperc import InputError, LimitError
 from exactperc.exact.points import as_points, conversion
 from exactperc.kernel.reading import read_points
@@ -87,6 +90,9 @@ def test_indexing():
         (np.array([[1j]]), r"X\[0, 0\]"),
         (np.array([["2020-01-01"]], "datetime64[ns]"), "must hold numbers"),
         (np.ma.masked_equal([[1, 2]], 2), r"X\[0, 1\] is masked"),
+        (list(np.ma.masked_equal([[1, 2]], 2)), r"X\[0, 1\] is masked"),
+        ([[1, np.ma.masked]], r"X\[0, 1\]"),
+        (pd.DataFrame({"a": pd.Categorical([1, 2])}), "holds categories"),
         (pd.DataFrame({"a": [1, 2], "b": pd.array([1, None])}), r"X\[1, 1\]"),
     ],
 )
@@ -101,3 +107,38 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(conversion, "TOTAL_BITS", 1000)
     with pytest.raises(LimitError, match="one denominator"):
         as_points([[Fraction(1, k)] for k in range(1, 100)])
+
+
+@pytest.fixture
+def flushing():
+    """Set the two bits of MXCSR that take subnormals for zero, as PyTorch can."""
+    if (platform.machine(), platform.libc_ver()[0]) != ("x86_64", "glibc"):
+        pytest.skip("the layout of the floating-point environment is that of glibc on x86-64")
+    libm, before = ctypes.CDLL("libm.so.6"), (ctypes.c_uint32 * 8)()
+    libm.fegetenv(before)
+    libm.fesetenv((ctypes.c_uint32 * 8)(*before[:7], before[7] | 0x8040))
+    yield
+    libm.fesetenv(before)
+
+
+def subnormals(dtype):
+    """The column -1, 1, 2, in units of the smallest number of the type."""
+    size = np.dtype(dtype).itemsize
+    return np.array([[1 + (1 << 8 * size - 1)], [1], [2]], f"u{size}").view(dtype)
+
+
+@pytest.mark.parametrize(("dtype", "bits"), [("f8", 1074), ("f4", 149), ("f2", 24)])
+@pytest.mark.parametrize(
+    "form", [np.asarray, list, pd.DataFrame, lambda X: [list(row) for row in X]]
+)
+def test_subnormals_while_the_processor_flushes_them(flushing, dtype, bits, form):
+    assert subnormals("f8")[1, 0] == 0
+    X = form(subnormals(dtype))
+    assert as_points(X).fractions() == [[Fraction(k, 2**bits)] for k in (-1, 1, 2)]
+    assert ep.separate(X, [0, 0, 1], bias=True).separable
+    assert ep.count_dichotomies(X, bias=True) == 6
+    assert ep.train(X, [0, 1, 1], bias=False).converged
+    assert (
+        len(ep.separate_classes([[1], [2], [3]] * 2, [*subnormals(dtype)[:, 0]] * 2, bias=True))
+        == 3
+    )

@@ -21,6 +21,11 @@ from exactperc.exact.labels import labellings, to_labelling
         np.array([b"a", b"b", b"a"]),
         pd.Series(["a", "b", "a"], dtype="category"),
         iter("aba"),
+        ["'-1'", "'+1'", "'-1'"],
+        pd.Categorical(["low", "high", "low"], ["none", "low", "high"], ordered=True),
+        pd.Categorical(["a", "b", "a"], ["b", "a"]),
+        pd.DataFrame({"y": pd.Categorical([2, 1, 2], [2, 1], ordered=True)}),
+        pd.cut([1, 19, 2], [0, 9, 10, 20]),
     ],
 )
 def test_the_later_class_is_positive(y):
@@ -51,6 +56,9 @@ def test_one_class(label, sign):
         (np.ma.array([0, 1, 0], mask=[0, 1, 0]), None, "row 1"),
         ([[1], [1, 2], [1]], None, "one number or word"),
         ("aba", None, "a sequence"),
+        (list(np.ma.array([0, 1, 0], mask=[0, 1, 0])), None, "row 1"),
+        (pd.Categorical([0, None, 1]), None, "row 1"),
+        (["250.1", "250.10", "250.1"], None, "leaves one class"),
     ],
 )
 def test_bad_labels(y, positive, message):
@@ -73,6 +81,7 @@ def test_control_characters_never_reach_the_terminal():
         (["1", "+1", "1.0", "-1", "\N{MINUS SIGN}1,0"], [1, 1, 1, -1, -1]),
         (["klein", "Klein ", "klein", "groß", "groß", "GROSS"], ["klein"] * 3 + ["groß"] * 3),
         (["é", "e\N{COMBINING ACUTE ACCENT}", "none", "-"], ["é", "é", "none", "-"]),
+        (["'+1'", "'-1'"], [1, -1]),
         (["0,5", "1", "0,50"], ["0.5", "1", "0.5"]),
         (["1e999999999", "a"], ["1e999999999", "a"]),
     ],
@@ -86,3 +95,12 @@ def test_classes_that_differ_only_in_case(read):
         read("1,AA\n2,Aa\n3,aa\n")
     assert list(read("1,AA\n2,Aa\n3,aa\n", match_case=True).labels) == ["AA", "Aa", "aa"]
     assert "'Yes' as 'yes'" in read("1,yes\n2,yes\n3,Yes\n4,no\n").notes[0]
+
+
+def test_codes_that_are_one_number(read):
+    text = "x,code\n1,250.1\n2,250.10\n"
+    with pytest.raises(ep.InputError, match="--match-case"):
+        read(text)
+    assert "'250.10' as '250.1'" in read(text + "3,401.9\n").notes[0]
+    labelling = to_labelling(read(text, match_case=True).labels, 2, positive="250.1")
+    assert (labelling.signs.tolist(), labelling.negative) == ([1, -1], "250.10")

@@ -2,7 +2,9 @@
 
 from fractions import Fraction as F
 
+import pandas as pd
 import pytest
+from sklearn.datasets import load_breast_cancer, load_digits
 
 import exactperc as ep
 
@@ -103,6 +105,8 @@ def test_unlikely_utf8_is_still_utf8(read):
         "1\t2\tgroup 1\n3\t4\tgroup 2\n",
         "1,group 12\n3,group 13\n",
         "7,1\n",
+        "0,0\n" + "0.5,0\n1.5,1\n" * 5,
+        "0,1,2,a\n3,4,5,b\n6,7,8,a\n",
     ],
 )
 def test_a_first_row_of_data_is_kept(read, text):
@@ -117,6 +121,9 @@ def test_a_first_row_of_data_is_kept(read, text):
         "0,1,2,y\n5,6,7,0\n8,9,1,1\n",
         ",0,1,2\n0,5,6,1\n1,8,9,0\n",
         "0,1,2\n" + "0.5,0.25,0\n1.5,0.75,1\n" * 5,
+        "0,1,0\n" + "0.5,0.25,0\n1.5,0.75,1\n" * 5,
+        "0,1,0\n1,2,a\n3,4,b\n",
+        ",0,0\n7,1,1\n3,2,0\n",
     ],
 )
 def test_a_header_of_numbers(read, text):
@@ -132,6 +139,8 @@ def test_a_header_of_numbers(read, text):
         ("0,1,2,3\n5,6,7,1\n8,9,1,0\n", "--header or --no-header"),
         ("1.5x,2,1\n3,4,0\n5,6,1\n", "--header or --no-header"),
         ("about 1,two,no\n" + BODY, r"row 1 \(line 1\), column 1: 'about 1'"),
+        ("0,1,0\n" + "35,5000,1\n41,7000,0\n" * 4, "--header or --no-header"),
+        ("colour,kind\nred,a\nred,b\n", "text alone.*--header or --no-header"),
         ("x,y,kind\n1kg,2kg,rare\n" + BODY, "row 1 .*'1kg'"),
         ("inf,rare\n7,b\n8,b\n", "row 1 .*'inf' is not a finite number"),
         ("x,y\n1,y\n2,n\n", "line 1.*--header or --no-header"),
@@ -170,6 +179,24 @@ def test_a_header_of_numbers(read, text):
 def test_refusals_name_the_cause(read, text, message):
     with pytest.raises(ep.InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("load", [load_breast_cancer, load_digits])
+@pytest.mark.parametrize("index", [True, False])
+def test_a_frame_joined_to_a_series(read, load, index):
+    X, y = (part[:60] for part in load(return_X_y=True))
+    X = X.astype(int) if load is load_digits else X
+    table = read(pd.concat([pd.DataFrame(X), pd.Series(y)], axis=1).to_csv(index=index))
+    assert (table.points.__array__().tolist(), list(table.labels)) == (X.tolist(), list(y))
+
+
+def test_a_message_names_the_column_as_an_option_does(read):
+    text = "0,1,2,y\n5,6,2024-01-02,0\n8,9,2024-01-03,1\n"
+    with pytest.raises(ep.InputError, match=r"column 3 \('2'\).*--ignore 3,"):
+        read(text)
+    with pytest.raises(ep.InputError, match=r"column 2 \('1'\).*--ignore 1,"):
+        read(text.replace("5,6", "5,inf"), ignore="3")
+    assert read(text, ignore=["1", "column 3"]).columns == ("0",)
 
 
 def test_options_settle_what_is_in_doubt(read):
@@ -231,5 +258,8 @@ def test_dropped_rows_keep_their_numbers(read):
     table = read("x,y,kind\n1,NA,a\n2,3,a\n\n4,5,\n6,7,b\n,8,b\n", drop_missing=True)
     assert (list(table.points), table.rows.tolist()) == ([[2, 3], [6, 7]], [1, 3])
     assert table.notes == ("left out 3 of 5 rows for missing values: 1, 3, 5",)
+    assert table.to_json(first_row=1)["dropped_rows"] == [1, 3, 5]
     with pytest.raises(ep.InputError, match="every row has a missing value"):
         read("x,y,k\n1,?,a\n?,2,b\n", drop_missing=True)
+    with pytest.raises(ep.InputError, match=r"class 'b'.*whole class.*--ignore 1"):
+        read("x,y\n1,a\n?,b\n", drop_missing=True)

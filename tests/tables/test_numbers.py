@@ -54,7 +54,7 @@ NUMBERS = st.one_of(
 @given(st.lists(st.tuples(NUMBERS, NUMBERS), min_size=1, max_size=6), st.sampled_from(", "))
 def test_every_cell_is_read_exactly(read, rows, separator):
     content = "".join(separator.join(row) + "\n" for row in [("x", "y"), *rows])
-    X, _ = read(content, label=None)
+    X, _ = read(content, label=None, decimal="point")
     assert list(X) == [[F(cell) for cell in row] for row in rows]
     assert all(type(value) is int for value in X.values.ravel().tolist())
 
@@ -103,6 +103,9 @@ def test_the_file_shows_its_decimal_mark(read, cells, separator, values):
         (["1.234", "7"], ";"),
         (['"1,234"', "7"], ","),
         (["1.234", "987"], "\t"),
+        (["1.234", "987"], "|"),
+        (["1.234", "987"], " "),
+        (["1.234"] * 300 + ["-987"], "\t"),
         (["1,234", "2,5", "2.5"], ";"),
     ],
 )
@@ -119,6 +122,27 @@ def test_a_number_that_reads_two_ways_is_refused(read, cells, separator):
 def test_what_is_no_number_is_refused(read, cell):
     with pytest.raises(ep.InputError, match=r"row 3 \(line 4\), column 1 \('x'\)"):
         column(read, ["1", "2", cell])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["12/2019", "1/2020"], ["120/80", "150/100"], ["2019/20"], ["01/20"], ["1/3"] * 300 + ["2/4"]],
+)
+def test_dates_and_pairs_are_not_fractions(read, cells):
+    with pytest.raises(ep.InputError, match=r"column 1.*--fractions"):
+        column(read, [*cells, "NA"], drop_missing=True)
+    assert column(read, cells, fractions=True) == list(map(F, cells))
+    assert column(read, [*cells, "1"]) == [*map(F, cells), 1]
+
+
+def test_fractions_in_lowest_terms(read):
+    assert column(read, ["1/3", "-7/1000", "0/1"]) == [F(1, 3), F(-7, 1000), 0]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#NAME?", "#SPILL!", "#¡VALOR!", "#NV", "Err:502"])
+def test_a_spreadsheets_error_is_a_missing_value(read, error):
+    table = read(f"x;y\n1;a\n{error};a\n2;{error}\n3;#b\n", drop_missing=True)
+    assert (table.rows.tolist(), list(table.labels)) == ([0, 3], ["a", "#b"])
 
 
 def test_whole_numbers_written_as_long_decimals_stay_machine_integers(read):

@@ -171,3 +171,19 @@ def test_the_command_draws(run, tmp_path):
     done = run("train", DATA / "plants.csv", "--teacher", "0,-1,1.8", "--plot", tmp_path / "a.svg")
     assert "16.70 degrees" in done.out
     assert "<svg" in (tmp_path / "a.svg").read_text()
+
+
+@pytest.mark.parametrize("y", [["B", "a"], ["10", "9"]])
+def test_scikit_learn_sorts_text_in_another_way(y):
+    X = [[1, 2], [3, -1]]
+    peer = Perceptron(shuffle=False, tol=None).fit(X, y)
+    assert ep.train(X, y, bias=True).weights == (-peer.coef_[0]).tolist()
+    assert ep.train(X, y, bias=True, positive=peer.classes_[1]).weights == peer.coef_[0].tolist()
+
+
+@pytest.mark.parametrize("name", ["start", "teacher"])
+def test_a_masked_weight_is_missing(name):
+    masked = np.ma.array([1, 2], mask=[0, 1])
+    for vector in (masked, masked[None], list(masked)):
+        with pytest.raises(ep.InputError, match=name):
+            ep.train([[1], [2]], [0, 1], bias=True, **{name: vector})

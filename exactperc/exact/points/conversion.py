@@ -16,7 +16,13 @@ from exactperc.errors import InputError, quoted
 from exactperc.exact.categories import Categories
 from exactperc.exact.numbers import to_ratio
 from exactperc.exact.points.floats import exact_entries, has_subnormals, to_doubles
-from exactperc.exact.points.frames import Values, missing_in, require_size, to_frame
+from exactperc.exact.points.frames import (
+    Values,
+    is_masked_array,
+    missing_in,
+    require_size,
+    to_frame,
+)
 from exactperc.exact.points.held import Points, fits_doubles
 
 # All entries together, once each column is over one denominator.
@@ -34,7 +40,7 @@ def as_points(X: Any, name: str = "X", *, copy: bool = True) -> Points:
         columns = [_amounts(values, name, j) for j, values in enumerate(frame.columns)]
         return replace(from_columns(columns, name), columns=tuple(frame.names))
     table = to_array(X, name)
-    if np.ma.is_masked(table):
+    if is_masked_array(table) and np.ma.is_masked(table):
         raise InputError(f"{name}{np.argwhere(np.ma.getmask(table))[0].tolist()} is masked")
     table = np.asarray(table)
     points = _in_machine_numbers(table, name) or from_columns(list(table.T), name)
@@ -42,16 +48,15 @@ def as_points(X: Any, name: str = "X", *, copy: bool = True) -> Points:
 
 
 def _amounts(values: Values, name: str, j: int) -> NDArray[Any]:
-    way_out = f"ep.read_table({name}, label=None, "
     if isinstance(values, Categories):
         raise InputError(
-            f"{name}[:, {j}] holds categories, not numbers; {way_out}categorical={j + 1}) "
+            f"{name}[:, {j}] holds categories, not numbers; ep.read_table(frame, label=...) "
             "encodes them"
         )
     if (missing := missing_in(values)).any():
         raise InputError(
-            f"{name}[{missing.argmax()}, {j}] is missing; {way_out}drop_missing=True) "
-            "leaves such rows out"
+            f"{name}[{missing.argmax()}, {j}] is missing; "
+            "ep.read_table(frame, label=..., drop_missing=True) leaves such rows out"
         )
     return np.asarray(values)
 
@@ -62,7 +67,7 @@ def to_array(X: Any, name: str) -> NDArray[Any]:
         require_size(X.shape[0], X.shape[-1], f" of {name}")
         X = X.toarray()
     try:
-        if isinstance(X, np.ma.MaskedArray):
+        if is_masked_array(X):
             table: NDArray[Any] = X
         elif hasattr(X, "__array__"):
             table = np.asarray(X.detach() if hasattr(X, "detach") else X)

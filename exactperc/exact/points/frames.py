@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactperc import limits
+from exactperc.errors import InputError, quoted
 from exactperc.exact.categories import MISSING, Categories
 
 # An array is masked where it has nulls.
@@ -26,7 +27,10 @@ class Frame(NamedTuple):
 def to_frame(X: Any, name: str) -> Frame | None:
     """None if `X` is not a data frame."""
     if hasattr(X, "collect_schema") and hasattr(X, "collect"):
-        X = X.collect()
+        try:
+            X = X.collect()
+        except Exception as error:  # Polars' errors share no base class with its sources' errors.
+            raise InputError(f"the lazy frame {name} failed: {quoted(str(error))}") from None
     names = getattr(X, "column_names", getattr(X, "columns", ()))
     if not isinstance(names, Iterable) or not (names := list(names)):
         return None
@@ -49,8 +53,8 @@ def require_size(rows: int, columns: int, of: str = "") -> None:
 
 def to_values(column: Any) -> Values:
     """One column, or anything else that has `__array__`."""
-    if isinstance(column, Categories | np.ma.MaskedArray):
-        return column
+    if isinstance(column, Categories) or is_masked_array(column):
+        return column  # type: ignore[no-any-return]
     library = type(column).__module__.partition(".")[0]
     if library == "pandas" and column.ndim == 1:
         return _from_pandas(column)
@@ -62,10 +66,12 @@ def to_values(column: Any) -> Values:
 
 
 def missing_in(values: Values) -> NDArray[np.bool_]:
-    """Nulls, masked entries, None and NaN."""
+    """Nulls, masked entries, None and NaN, in one dimension."""
     if isinstance(values, Categories):
         return np.asarray(values.codes == MISSING)
-    missing, data = np.ma.getmaskarray(values), np.ma.getdata(values)
+    missing, data = np.zeros(values.size, bool), np.asarray(values).ravel()
+    if is_masked_array(values):
+        missing |= np.ma.getmaskarray(values).ravel()
     if data.dtype.kind == "f":
         return np.asarray(missing | np.isnan(data))
     if data.dtype == object and not set(map(type, data.tolist())) <= {str, int, bool}:
@@ -73,10 +79,15 @@ def missing_in(values: Values) -> NDArray[np.bool_]:
     return missing
 
 
+def is_masked_array(value: Any) -> bool:
+    """Told without importing `numpy.ma`."""
+    return isinstance(value, np.ndarray) and hasattr(value, "mask")
+
+
 def _is_missing(value: Any) -> bool:
     if isinstance(value, float | np.floating):
         return bool(value != value)
-    return value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType")
+    return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
 
 
 def _from_pandas(column: Any) -> Values:

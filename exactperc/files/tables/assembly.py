@@ -9,43 +9,47 @@ from exactperc.exact.categories import MISSING, Categories
 from exactperc.files.tables import encoding
 from exactperc.files.tables.classes import as_labels
 from exactperc.files.tables.columns import find
-from exactperc.files.tables.identifiers import find_identifiers, require_no_counter
+from exactperc.files.tables.identifiers import MANY_ROWS, find_identifiers, require_no_counter
 from exactperc.files.tables.source import Mask, Source
 from exactperc.files.tables.table import Table
 
 
 class Roles(NamedTuple):
-    """Of the coordinates, `categorical` ones are known to hold categories, and `text` seem to."""
+    """Coordinates are encoded if the user `asked`, the format `declared` them so, or are `text`."""
 
     coordinates: list[int]
     label: int | None
-    categorical: list[int]
+    asked: list[int]
+    declared: list[int]
     text: list[int]
 
 
 def assemble(source: Source) -> Table:
     options, roles = source.options, _roles(source)
-    encoded = sorted(roles.categorical + roles.text)
+    encoded = sorted(roles.asked + roles.declared + roles.text)
     numeric = sorted(set(roles.coordinates) - set(encoded))
     labelled = [] if roles.label is None else [roles.label]
 
     kept = source.read(numeric, encoded + labelled)
     whole = {j: source.categories(j) for j in encoded + labelled}
     for j in roles.text:
-        encoding.require_categories(source, j, whole[j])
+        encoding.require_words(source, j, whole[j])
+    for j in roles.text + roles.declared * (len(kept) >= MANY_ROWS):
+        encoding.require_repeats(source, j, whole[j])
     for j, column in whole.items():
         if not options.drop_missing and column.codes.min(initial=0) == MISSING:
             raise source.missing(int(column.codes.argmin()), j)
+        source.gaps[j] = np.count_nonzero(column.codes == MISSING)
         kept &= column.codes != MISSING
     if not kept.any():
-        raise InputError("every row has a missing value" if len(kept) else "it has no rows")
+        raise _too_many_gaps(source, "") if len(kept) else InputError("it has no rows")
 
     numbers, worded = source.points(kept), {j: column[kept] for j, column in whole.items()}
     labels, name = None, None
     if roles.label is not None:
         if encoded and options.label == -1 and source.label is None:
             encoding.require_evident_label(source, roles.label, numeric, numbers, worded)
-        _require_every_class(whole[roles.label], kept)
+        _require_every_class(source, whole[roles.label], kept)
         labels, name = as_labels(worded.pop(roles.label)), source.names[roles.label]
     points = encoding.with_indicators(source, roles.coordinates, numbers, worded)
 
@@ -100,14 +104,21 @@ def _roles(source: Source) -> Roles:
         raise InputError(f"{names.describe(j)} holds categories; {source.ways_out(j)}")
     known = categorical.intersection(columns).union(declared)
     text = [j for j in columns if unasked and j not in known and source.is_text(j)]
-    return Roles(columns, label, sorted(known), text)
+    return Roles(columns, label, sorted(known.difference(declared)), declared, text)
 
 
-def _require_every_class(labels: Categories, kept: Mask) -> None:
+def _require_every_class(source: Source, labels: Categories, kept: Mask) -> None:
     if kept.all():
         return
     for code in np.flatnonzero((labels.counts() > 0) & (labels[kept].counts() == 0)):
-        raise InputError(
-            f"every row of the class {quoted(labels.levels[code])} has a missing value, so the "
-            "whole class would be dropped; leave out the column with the gaps instead (--ignore)"
-        )
+        raise _too_many_gaps(source, quoted(labels.levels[code]))
+
+
+def _too_many_gaps(source: Source, lost_class: str) -> InputError:
+    rows = f"every row of the class {lost_class}" if lost_class else "every row"
+    loss = ", so a whole class would be dropped" if lost_class else ""
+    worst = int(source.gaps.argmax())
+    return InputError(
+        f"{rows} has a missing value{loss}; {source.names.describe(worst)} lacks the most "
+        f"({source.gaps[worst]:,}), and --ignore {source.names.option(worst)} leaves it out"
+    )

@@ -144,6 +144,7 @@ class Body(Source):
             absent = np.bincount(places[is_absent], minlength=len(columns))
             numbers = _patched(numbers, cells, [number or _ZERO for number in read], codes)
         numbers = Decimals._make(array.reshape(len(columns), -1) for array in numbers)
+        self.gaps[columns] += absent
         self._marks.add(block, numbers, absent, self._rows)
         self._parts.append(numbers)
         return complete

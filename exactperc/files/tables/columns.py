@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Sequence
 from numbers import Integral
+from typing import Any
 
 from exactperc.errors import InputError, printable, quoted
 from exactperc.files.tables.spelling import folded
@@ -29,9 +30,14 @@ class Names(list[str]):
         return shlex.quote(printable(self[j] if self.count(self[j]) == 1 else f"column {j + 1}"))
 
     def find_all(self, wanted: Columns, option: str) -> set[int]:
-        is_list = isinstance(wanted, Iterable) and not isinstance(wanted, str)
-        columns = wanted if is_list else [wanted]
-        return {find(column, self, option) for column in columns}  # type: ignore[union-attr, arg-type]
+        return {find(column, self, option) for column in listed(wanted)}
+
+
+def listed(wanted: Any) -> list[Any]:
+    """One column, or several."""
+    return (
+        list(wanted) if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
+    )
 
 
 def find(wanted: Column, names: Sequence[str], option: str) -> int:

@@ -13,24 +13,26 @@ from exactperc.exact.points.conversion import side_by_side
 from exactperc.exact.points.frames import require_size
 from exactperc.files.tables.columns import distinct
 from exactperc.files.tables.source import Source
-from exactperc.files.tables.spelling import is_word
 
 
-def require_categories(source: Source, j: int, column: Categories) -> None:
-    """Text is encoded unasked only if it is all words, and most of its rows share their word."""
+def require_words(source: Source, j: int, column: Categories) -> None:
     for code, level in enumerate(column.levels):
-        if not (isinstance(level, str) and is_word(level)):
+        if not source.is_word(level):
             place = source.place(int(np.argmax(column.codes == code)), j)
             raise InputError(
                 f"{place}: {quoted(level)} is a number or a date, in a column of words; "
                 f"{source.ways_out(j)}"
             )
+
+
+def require_repeats(source: Source, j: int, column: Categories) -> None:
+    """A level with one row predicts that row perfectly, so names and remarks are not encoded."""
     counts = column.counts()
     if 2 * (counts == 1).sum() > counts.sum():
         word = column.levels[int(np.argmax(counts == 1))]
         raise InputError(
-            f"{source.names.describe(j)} holds text such as {quoted(word)}, most of which occurs "
-            f"only once, so it is neither numbers nor categories; {source.ways_out(j)}"
+            f"{source.names.describe(j)} has mostly values that occur once, such as "
+            f"{quoted(word)}, so it holds neither numbers nor categories; {source.ways_out(j)}"
         )
 
 

@@ -1,6 +1,7 @@
 """Columns that already have types, as in a data frame, a Parquet file or an array."""
 
 import re
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from exactperc.exact.numbers import to_ratio
 from exactperc.exact.points import Points, as_points
 from exactperc.exact.points.conversion import from_columns
 from exactperc.exact.points.frames import Frame, missing_in
+from exactperc.files.tables.columns import listed
 from exactperc.files.tables.source import Mask, Options, Source
 from exactperc.files.tables.spelling import is_missing, is_missing_word, is_word, unlike_fractions
 
@@ -38,11 +40,17 @@ class Typed(Source):
 
     def is_text(self, j: int) -> bool:
         values = self.columns[j]
-        if isinstance(values, Categories) or values.dtype.kind not in "OUT":
+        if isinstance(values, Categories) or values.dtype.kind not in "OSUT":
             return False
         cells = (v for v in np.asarray(values)[~missing_in(values)] if not is_missing(_text(v)))
-        first = next(cells, None)
-        return isinstance(first, str) and is_word(first.strip())
+        return self.is_word(next(cells, None))
+
+    def is_word(self, value: Any) -> bool:
+        """A frame has booleans of its own, so in one the text "true" is only a word."""
+        text = _text(value)
+        return isinstance(value, str | bytes) and (
+            is_word(text) or text.lower() in ("true", "false")
+        )
 
     def read(self, numeric: list[int], worded: list[int]) -> Mask:
         self._numeric, complete = numeric, np.ones(len(self.columns[0]), bool)
@@ -52,13 +60,14 @@ class Typed(Source):
                 if not self.options.drop_missing:
                     raise self.missing(int(absent.argmax()), j)
                 complete &= ~absent
+                self.gaps[j] = np.count_nonzero(absent)
         return complete
 
     def categories(self, j: int) -> Categories:
         column = self._levels(j)
         if self.is_declared(j) or j == self.label:
             return column
-        blank = [isinstance(v, str) and is_missing_word(v.strip()) for v in column.levels]
+        blank = [isinstance(v, str | bytes) and is_missing_word(_text(v)) for v in column.levels]
         return column.renamed([None if b else v for v, b in zip(column.levels, blank, strict=True)])
 
     def points(self, kept: Mask) -> Points:
@@ -75,11 +84,6 @@ class Typed(Source):
                 self._require_numbers(j, np.flatnonzero(kept).tolist())
             raise
 
-    def place(self, i: int, j: int) -> str:
-        if self.row_names is None:
-            return super().place(i, j)
-        return f"row {quoted(self.row_names[i : i + 1].tolist()[0])}, {self.names.describe(j)}"
-
     def _levels(self, j: int) -> Categories:
         try:
             return to_categories(self.columns[j])
@@ -94,7 +98,7 @@ class Typed(Source):
         if values.dtype.kind in "mMV":
             kind = "dates or times" if values.dtype.kind != "V" else "records"
             raise InputError(f"{self.names.describe(j)} holds {kind}; {self.ways_out(j)}")
-        if values.dtype.kind not in "OUT" or str not in set(map(type, values.tolist())):
+        if values.dtype.kind not in "OSUT" or str not in set(map(type, values.tolist())):
             return absent
         cells = [value.strip() if isinstance(value, str) else "0" for value in values.tolist()]
         absent |= np.fromiter(map(is_missing, cells), bool)
@@ -117,5 +121,36 @@ class Typed(Source):
                 raise self.no_number(i, j, _text(values[i])) from None
 
 
+class InMemory(Typed):
+    """A frame that a program passed. Messages name rows by its index, and options as keywords."""
+
+    first_row = 0
+
+    def __init__(self, frame: Frame, options: Options) -> None:
+        super().__init__(frame, options)
+        for wanted in (options.label, options.ignore, options.keep, options.categorical):
+            for column in listed(wanted):
+                is_number = isinstance(column, Integral) and not isinstance(column, bool)
+                if (
+                    is_number
+                    and str(column) in self.names
+                    and self.names.index(str(column)) + 1 != column
+                ):
+                    raise InputError(
+                        f"{column} could be a column's name or its number from 1: "
+                        f"say which with '{column}' or 'column {column}'"
+                    )
+
+    def place(self, i: int, j: int) -> str:
+        if self.row_names is None:
+            return super().place(i, j)
+        return f"row {quoted(self.row_names[i : i + 1].tolist()[0])}, {self.names.describe(j)}"
+
+    def ways_out(self, j: int) -> str:
+        return f"mend it, leave the column out, or encode it with categorical={self.names[j]!r}"
+
+
 def _text(value: Any) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
     return quoted(value) if isinstance(value, int) else str(value).strip()

@@ -34,9 +34,10 @@ def find_header(shape: Shape, header: bool | None) -> tuple[int, Row | None]:
         raise ragged(row.line, shape.rows[first].cells, shape.stride, advice)
     header = _is_header(row, shape) if header is None else header
     if header is None:
+        reason = "" if any(shape.numeric) else "the table is text alone, so "
         raise InputError(
-            f"line {row.line}, {quoted(', '.join(row.cells))}, could be a header, a title or a row "
-            f"of data: say which with --header or --no-header, or with --skip {row.line}"
+            f"{reason}line {row.line}, {quoted(', '.join(row.cells))}, could be a header, a title "
+            f"or a row of data: say which with --header or --no-header, or with --skip {row.line}"
         )
     return (first + 1, row) if header else (first, None)
 

@@ -14,8 +14,8 @@ from exactperc.exact.points.conversion import to_array
 from exactperc.exact.points.frames import Frame, to_frame
 from exactperc.files.documents import read_bytes
 from exactperc.files.tables.assembly import assemble
-from exactperc.files.tables.columns import Column, Columns
-from exactperc.files.tables.frames import Typed
+from exactperc.files.tables.columns import Column, Columns, listed
+from exactperc.files.tables.frames import InMemory
 from exactperc.files.tables.source import Options
 from exactperc.files.tables.table import Table
 
@@ -56,11 +56,12 @@ def read_table(
     """
     flags = {"encode": encode, "drop_missing": drop_missing, "fractions": fractions}
     flags = {name: to_flag(value, name) for name, value in flags.items()}
-    options = Options(label, ignore, keep, categorical, match_case=match_case, **flags)
+    keep = keep if isinstance(keep, bool) else listed(keep)
+    options = Options(
+        label, listed(ignore), keep, listed(categorical), match_case=match_case, **flags
+    )
     if not isinstance(path, str | os.PathLike) and (frame := to_frame(path, "the frame")):
-        source = Typed(frame, options)
-        source.first_row = 0
-        return assemble(source)
+        return assemble(InMemory(frame, options))
 
     from exactperc.files.tables.formats import TextOptions, open_source
 
@@ -89,18 +90,16 @@ def as_table(
     Every column of `X` is used. If `X` is a data frame, `y` can be the name of one of its columns.
     """
     bias, drop_missing = to_flag(bias, "bias"), to_flag(drop_missing, "drop_missing")
-    is_plain = isinstance(categorical, tuple | list) and not categorical and not drop_missing
+    categorical = [] if categorical is None else listed(categorical)
+    is_read = isinstance(X, Table | Points)
+    if is_read and categorical:
+        raise InputError("X has already been read: give categorical= to read_table")
     if isinstance(X, Table):
-        table = X if y is None else replace(X, labels=y, label=None)
-        if is_plain:
-            return table.for_model(bias)
-        raise InputError("for a table that has been read, give these options to read_table")
-    frame = None if isinstance(X, Points) else to_frame(X, "X")
-    if frame is None and is_plain:
+        return (X if y is None else replace(X, labels=y, label=None)).for_model(bias)
+    frame = None if is_read else to_frame(X, "X")
+    if is_read or not (frame or categorical or drop_missing):
         points = as_points(X)
         return Table(points, y, None, np.arange(len(points)), np.arange(0)).for_model(bias)
-    if isinstance(X, Points):
-        raise InputError("for points that have been read, give these options to read_table")
 
     if frame is None:
         array = to_array(X, "X")
@@ -112,8 +111,8 @@ def as_table(
             [*frame.names, "the labels"], [*frame.columns, to_column(y, rows)], frame.row_names
         )
     options = Options(-1 if is_apart else y, categorical=categorical, drop_missing=drop_missing)
-    source = Typed(frame, replace(options, fractions=to_flag(fractions, "fractions")))
-    source.first_row, source.finds_identifiers = 0, False
+    source = InMemory(frame, replace(options, fractions=to_flag(fractions, "fractions")))
+    source.finds_identifiers = False
     if is_apart:
         source.label = len(frame.names) - 1
     table = assemble(source)

@@ -11,7 +11,7 @@ from exactperc.errors import InputError, quoted
 from exactperc.exact.categories import Categories
 from exactperc.exact.points import Points
 from exactperc.files.tables.columns import Column, Columns, Names
-from exactperc.files.tables.spelling import is_date
+from exactperc.files.tables.spelling import is_date, is_word
 
 Mask = NDArray[np.bool_]
 
@@ -45,6 +45,8 @@ class Source(ABC):
         # Columns that are no part of the data, and the column that the format calls the label.
         self.spare: set[int] = set()
         self.label: int | None = None
+        # How many values each column lacks, once it has been read.
+        self.gaps = np.zeros(len(header), np.intp)
 
     @abstractmethod
     def sample(self, j: int) -> list[str]:
@@ -74,6 +76,9 @@ class Source(ABC):
     def points(self, kept: Mask) -> Points:
         """The numeric columns."""
 
+    def is_word(self, value: Any) -> bool:
+        return is_word(value)
+
     def place(self, i: int, j: int) -> str:
         return f"row {i + self.first_row}, {self.names.describe(j)}"
 
@@ -90,13 +95,13 @@ class Source(ABC):
     def no_fraction(self, j: int, cell: str) -> InputError:
         return InputError(
             f"{self.names.describe(j)}: {quoted(cell)} could be a date or a pair of numbers; "
-            f"if such cells are fractions pass --fractions, or else {self.ways_out(j)}"
+            f"if such cells are fractions pass --fractions (fractions=True in Python), or else "
+            f" {self.ways_out(j)}"
         )
 
     def ways_out(self, j: int) -> str:
         option = self.names.option(j)
-        encode = f"encode it with --categorical {option}, " if self.options.encode else ""
         return (
-            f"mend it, leave the column out with --ignore {option}, {encode}"
-            f"or, if it holds the labels, pass --label {option}"
+            f"mend it, leave the column out with --ignore {option}, encode it with "
+            f"--categorical {option}, or, if it holds the labels, pass --label {option}"
         )

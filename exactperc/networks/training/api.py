@@ -10,6 +10,7 @@ from exactperc.errors import InputError, quoted
 from exactperc.exact.labels import to_labelling
 from exactperc.exact.numbers import to_flag, to_fraction, to_integer
 from exactperc.exact.points import as_points
+from exactperc.exact.points.frames import missing_in, to_values
 from exactperc.networks.training.patterns import to_patterns
 from exactperc.networks.training.result import Task, Training
 from exactperc.networks.training.rule import Progress, Run
@@ -74,7 +75,10 @@ def to_hyperplane(given: Any, name: str, dimension: int, bias: bool) -> list[Fra
         return None
     entries = given.split(",") if isinstance(given, str) else given
     if hasattr(entries, "__array__"):  # A row or a column will do, as scikit-learn's coef_ is.
-        entries = np.atleast_1d(np.squeeze(np.asarray(entries)))
+        values = to_values(entries)
+        if (missing := missing_in(values)).any():
+            raise InputError(f"{name}[{missing.argmax()}] is missing, and must be a finite number")
+        entries = np.atleast_1d(np.squeeze(np.asarray(values)))
     is_list = isinstance(entries, Iterable) and not isinstance(entries, Mapping | Set)
     if not is_list or getattr(entries, "ndim", 1) != 1:
         raise InputError(f"{name} must be a list of numbers, not {quoted(given)}")

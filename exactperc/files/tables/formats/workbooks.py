@@ -39,7 +39,8 @@ def read_sheet(book: Book, wanted: Column | None, given: TextOptions) -> Cells:
     if sheet.unsaved:
         raise InputError(
             f"the formula in cell {sheet.unsaved} of the sheet {quoted(name)} has not been "
-            "calculated: open the workbook in a spreadsheet, recalculate and save it first"
+            "calculated: open the workbook in a spreadsheet, recalculate and save it first; "
+            "or delete the formula"
         )
     cells = read_delimited(_as_text(sheet.rows), given._replace(separator="\t"))
     if any(type(cell) is float and cell % 1 for row in sheet.rows for cell in row):
