@@ -41,6 +41,10 @@ class Estimate:
         return float(low), max(float(high), SMALLEST_DOUBLE) if high else 0.0
 
     @property
+    def log_value(self) -> float | None:
+        return None if self.value is None else log_of(self.value)
+
+    @property
     def log_interval(self) -> tuple[float, float] | None:
         return self.ends and (log_of(self.ends[0]), log_of(self.ends[1]))
 

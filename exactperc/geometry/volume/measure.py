@@ -16,7 +16,7 @@ from exactperc.geometry.separation import separate
 from exactperc.geometry.volume import sampling, walk
 from exactperc.geometry.volume.angles import Turns
 from exactperc.geometry.volume.body import DIMENSION, centred_body, dimension_of
-from exactperc.geometry.volume.cap import Cap, cap_about
+from exactperc.geometry.volume.cap import cap_about
 from exactperc.geometry.volume.estimate import Estimate
 from exactperc.geometry.volume.patterns import Patterns, to_margin
 from exactperc.geometry.volume.pruning import pruned
@@ -71,9 +71,7 @@ def volume(
     elif weights is None or (best and best.margin_squared == margin**2):
         formula = Fraction(0)
     elif is_sampled:
-        cap = cap_about(weights, binding, margin)
-        estimate = _estimate(binding, margin, _spare(margin, best), cap, samples, seed, progress)
-        estimate = estimate.at_least(cap.lower_bound())
+        estimate = estimate_of(binding, margin, weights, best, samples, seed, progress)
     else:
         turns = arc_volume(binding, margin) if N == 2 else polygon_volume(binding, weights)
         formula = turns.fraction() or turns
@@ -98,30 +96,32 @@ def _solve(
     return best.weights if (best.margin_squared or 0) >= kappa**2 else None, best
 
 
-def _spare(kappa: Fraction, best: Margin | None) -> float:
-    """1 - kappa / (the maximum margin), without cancellation."""
-    square = kappa**2 / best.margin_squared if best and best.margin_squared else Fraction(0)
-    return float(1 - square) / (1 + sqrt(square))
-
-
-def _estimate(
+def estimate_of(
     patterns: Patterns,
     kappa: Fraction,
-    spare: float,
-    cap: Cap,
+    weights: list[int],
+    best: Margin | None,
     samples: int,
     seed: int,
     progress: Progress | None,
 ) -> Estimate:
     """Count uniform weights where enough of them are solutions, and otherwise walk."""
+    cap, estimate = cap_about(weights, patterns, kappa), None
     is_too_wide = dimension_of(patterns, kappa) > DIMENSION
     if is_too_wide or sampling.sees_enough(patterns, kappa, samples, seed):
-        direct = sampling.estimate(patterns, kappa, samples, seed, progress)
-        if direct.value:
-            return direct
-        if is_too_wide:
-            why = f"no sample was a solution, and the walk is limited to N = {DIMENSION}"
-            return replace(direct, reason=why)
-    if body := centred_body(patterns, kappa, spare, cap):
-        return walk.estimate(body, samples, seed, progress)
-    return Estimate(None, None, 0, seed, reason="the solutions are too thin for the walk")
+        estimate = sampling.estimate(patterns, kappa, samples, seed, progress)
+    if estimate and not estimate.value and is_too_wide:
+        why = f"no sample was a solution, and the walk is limited to N = {DIMENSION}"
+        estimate = replace(estimate, reason=why)
+    elif not estimate or not estimate.value:
+        if body := centred_body(patterns, kappa, _spare(kappa, best), cap):
+            estimate = walk.estimate(body, samples, seed, progress)
+        else:
+            estimate = Estimate(None, None, 0, seed, reason="the solutions are too thin to walk in")
+    return estimate.at_least(cap.lower_bound())
+
+
+def _spare(kappa: Fraction, best: Margin | None) -> float:
+    """1 - kappa / (the maximum margin), without cancellation."""
+    square = kappa**2 / best.margin_squared if best and best.margin_squared else Fraction(0)
+    return float(1 - square) / (1 + sqrt(square))

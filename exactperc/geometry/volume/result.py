@@ -22,7 +22,6 @@ from exactperc.geometry.volume.estimate import (
     SMALLEST_DOUBLE,
     Estimate,
     decimal_text,
-    log_of,
     rounded,
     rounded_down,
 )
@@ -76,7 +75,7 @@ class Volume(Result):
     def log_value(self) -> float | None:
         if self.formula is not None:
             return float(Real(partial(_logarithm, self.formula)))
-        return log_of(self.estimate.value) if self.estimate and self.estimate.value else None
+        return self.estimate.log_value if self.estimate else None
 
     @property
     def interval(self) -> tuple[float, float] | None:

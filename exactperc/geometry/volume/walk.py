@@ -25,7 +25,7 @@ _DISCARDED, _KEPT = 16, 128
 # A run that is worth fewer independent points than this may still remember where it began.
 _INDEPENDENT = 8
 _SHARE = 0.3
-_ROUNDING_WALKS = 12
+_ROUNDING_WALKS = 30
 
 
 def estimate(body: Body, samples: int, seed: int, progress: Progress | None) -> Estimate:
@@ -96,16 +96,16 @@ def _rounded(body: Body, random: np.random.Generator) -> tuple[Billiards | None,
         body = body.aligned()
         points, _ = Billiards(body, chosen).walk(np.zeros(N), UNBOUNDED, flights, random)
         crossed = body.worst_walls(points, np.zeros(flights))
-        inside = np.mean(crossed < 0)
+        inside, room = np.mean(crossed < 0), WALLS - len(chosen)
         if inside < 0.9:
-            chosen = np.union1d(chosen, crossed[crossed >= 0])
-            if len(chosen) > WALLS:
-                return None, f"more than {WALLS:,} rows bound the solutions"
-        if inside < 0.5:
-            continue
+            chosen = np.union1d(chosen, np.unique(crossed[crossed >= 0])[:room])
+        if inside < 0.1:
+            if room:
+                continue
+            return None, f"more than {WALLS:,} rows bound the solutions"
         variances, axes = np.linalg.eigh(np.cov(points.T))
         body = body.moved(points[crossed < 0].mean(axis=0), axes * np.sqrt(variances))
-        if variances[0] > 1 / 5 and variances[-1] < 5:
+        if 1 / 5 < variances[0] <= variances[-1] < 5 and (inside > 0.4 or not room):
             return Billiards(body.aligned(), chosen), None
     return Billiards(body.aligned(), chosen), "no coordinates made the solutions round enough"
 
