@@ -63,6 +63,25 @@ def test_capacity_shows_each_fraction():
     assert dots.tolist() == [[each.P / 2, float(each.fraction)] for each in result.curve]
 
 
+def test_capacity_shows_volumes_and_at_a_margin_gardners_load_for_covers_curve():
+    result = ep.capacity(2, trials=20, kappa="1/2", sizes=[1, 2, 40], volumes=3)
+    left, right = plots.plot_capacity(result).figure.axes
+    (logarithms,), (dots,) = lines(left, marker="s"), lines(right, marker="o")
+    assert logarithms[:2].tolist() == [[P / 2, result.log_volumes[P - 1] / 2] for P in (1, 2)]
+    assert dots[:, 1].tolist() == [float(each.fraction) for each in result.curve]
+    assert lines(left, linestyle="--")[0][0, 0] == float(result.gardner)
+    assert not lines(right, color=style.INK)
+
+
+def test_a_small_volume_is_drawn_as_its_logarithm():
+    result = ep.volume(np.eye(12), [1] * 12, kappa="1/7")
+    ax = plots.plot_volume(result)
+    (curve,), (dot,) = lines(ax, color=style.BLUE), lines(ax, color=style.VERMILION)
+    assert curve[0, 1] == pytest.approx(-12 * math.log(2), abs=0.3)
+    assert (np.diff(curve[:, 1]) < 0).all()
+    assert dot[0] == pytest.approx([math.sqrt(12) / 7, result.log_value])
+
+
 def test_volume_in_the_plane_is_its_arc():
     ax = plots.plot_volume(ep.volume([[2, 0], [0, -2]], [1, -1], kappa=1))
     assert wedge(ax) == pytest.approx((30, 60))

@@ -10,6 +10,7 @@ import pytest
 
 import exactperc as ep
 from exactperc import plots
+from exactperc.claims.page import figures, typesetting
 
 X, Y = [[1, 3], [2, 5], [4, 1]], [1, 1, -1]
 SETTINGS = {
@@ -36,7 +37,7 @@ DRAWINGS = {
     "arcs.pdf": lambda: plots.plot_arcs(ep.arcs("0,50")),
     "realizability.svg": lambda: plots.plot_realizability([3]),
     "collapse.png": lambda: plots.plot_collapse([3]),
-    "capacity.svg": lambda: plots.plot_capacity(ep.capacity(2, trials=2)),
+    "capacity.svg": lambda: plots.plot_capacity(ep.capacity(2, trials=2, sizes=[1], volumes=1)),
     "volume.svg": lambda: plots.plot_volume(ep.volume(X, Y)),
     "separation.svg": lambda: plots.plot_separation(X, Y, ep.separate(X, Y, bias=True)),
     "training.svg": lambda: plots.plot_training(X, Y, ep.train(X, Y, bias=True)),
@@ -52,6 +53,16 @@ def test_a_saved_figure_has_the_same_bytes(tmp_path, caplog, name):
         assert matplotlib.rcParams["text.usetex"]
     assert styled.read_bytes() == plain.read_bytes()
     assert not caplog.records
+
+
+def test_the_report_has_the_same_formulas_and_figures():
+    def parts():
+        figures._html.cache_clear()
+        return typesetting.typeset(r"\frac{a}{b}"), figures.figures_for("two-layer-gradients")
+
+    with matplotlib.rc_context(SETTINGS | {"mathtext.default": "bf"}):
+        styled = parts()
+    assert styled == parts()
 
 
 def test_the_callers_own_savefig_needs_no_latex():

@@ -93,16 +93,19 @@ CLAIMS = [
             r"w\cdot\xi^\mu}{\sqrt{N}} - \kappa\right)",
         ),
         ("The measure is uniform on w.w = N, and no pattern is zero.",),
-        ("geometry.larger_margin_is_stricter",),
-        (Check("certified", _volumes_sum_to_one), Check("enclosed", _volume_falls_with_margin)),
-        (
+        related=("geometry.larger_margin_is_stricter",),
+        checks=(
+            Check("certified", _volumes_sum_to_one),
+            Check("enclosed", _volume_falls_with_margin),
+        ),
+        caveats=(
             Caveat(
                 "Theta(0) = 1. At kappa = 0 that matters only for a zero pattern.",
                 _step_at_zero_matters,
             ),
             Caveat(
-                "The kernel has no integrals: it proves that the integrand never rises. The "
-                "rest is checked on instances."
+                "The kernel has no measure on the sphere: it proves that the integrand never "
+                "rises. The rest is checked on instances."
             ),
         ),
     ),
@@ -112,8 +115,10 @@ CLAIMS = [
         "vanishing volume is not infeasibility.",
         (r"V = 2^{-N}, \quad w = \sum_\mu \sigma^\mu \xi^\mu",),
         ("The patterns are orthogonal and not zero.",),
-        ("geometry.orthogonal_patterns_separate",),
-        (Check("certified", _orthogonal_volumes),),
-        (Caveat("Separability is proved for every N. The value of V is checked for N <= 3."),),
+        related=("geometry.orthogonal_patterns_separate",),
+        checks=(Check("certified", _orthogonal_volumes),),
+        caveats=(
+            Caveat("Separability is proved for every N. The value of V is checked for N <= 3."),
+        ),
     ),
 ]

@@ -9,6 +9,7 @@ from exactperc import __version__
 from exactperc.claims.findings import Evidence, Finding
 from exactperc.claims.page.figures import figures_for
 from exactperc.claims.page.typesetting import typeset
+from exactperc.plots.animation import SCRIPT_SOURCE
 
 if TYPE_CHECKING:
     from exactperc.claims.report import Report
@@ -24,7 +25,7 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+  content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src {script}">
 <title>exactperc: {tally}</title>
 <body style="margin:0;background:#fff">
 {report}
@@ -34,7 +35,9 @@ _PAGE = """<!doctype html>
 
 
 def page(report: "Report") -> str:
-    return _PAGE.format(tally=report.tally, report=fragment(report, figures=True))
+    return _PAGE.format(
+        tally=report.tally, script=SCRIPT_SOURCE, report=fragment(report, figures=True)
+    )
 
 
 def fragment(report: "Report", *, figures: bool) -> str:

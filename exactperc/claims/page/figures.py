@@ -12,6 +12,7 @@ from exactperc import plots
 from exactperc.claims.catalogue.instances import XOR
 from exactperc.claims.catalogue.training import TEACHER, taught_points
 from exactperc.geometry.arcs import arcs
+from exactperc.geometry.capacity import capacity
 from exactperc.geometry.separation import separate
 from exactperc.geometry.volume import volume
 from exactperc.networks.training import train
@@ -86,6 +87,10 @@ def _hard_training() -> Axes:
     return plots.plot_training(X, y, train(X, y, bias=False))
 
 
+def _vanishing_volume() -> Axes:
+    return plots.plot_capacity(capacity(12, trials=50, sizes=range(3, 34, 3), volumes=3))
+
+
 Drawing = Callable[[], Axes | plots.Animation]
 _TWO, _THREE, _FOUR = (
     partial(_arcs, *pair)
@@ -108,7 +113,7 @@ _FIGURES: dict[Drawing, str] = {
     _THREE: "cover-recursion cover-closed-form two-dimensions general-position strict-convention",
     _FOUR: "cover-closed-form two-dimensions",
     partial(_arcs, "0,0,90", "+++"): "structured-patterns",
-    partial(_arcs, "0,90", "++"): "vanishing-volume",
+    _vanishing_volume: "vanishing-volume",
     lambda: plots.plot_volume(
         volume([[1, 0], [1, 1], [2, -1]], [1, 1, 1], kappa="1/4")
     ): "gardner-volume scale-redundancy",
@@ -127,11 +132,13 @@ _FIGURES: dict[Drawing, str] = {
 
 @cache
 @default_settings()
-def _svg(drawing: Drawing) -> str:
-    return plots.to_svg(drawing(), name=_STAND_IN)
+def _html(drawing: Drawing) -> str:
+    if isinstance(figure := drawing(), plots.Animation):
+        return figure.to_html(name=_STAND_IN)
+    return plots.to_svg(figure, name=_STAND_IN)
 
 
 def figures_for(claim: str) -> list[str]:
-    """SVG text. A figure is drawn once, and each copy gets ids of its own."""
+    """HTML text. A figure is drawn once, and each copy gets ids of its own."""
     drawings = [drawing for drawing, claims in _FIGURES.items() if claim in claims.split()]
-    return [_svg(drawing).replace(_STAND_IN, f"{claim}-{n}") for n, drawing in enumerate(drawings)]
+    return [_html(drawing).replace(_STAND_IN, f"{claim}-{n}") for n, drawing in enumerate(drawings)]

@@ -6,10 +6,13 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
+from exactperc.plots.settings import default_settings
+
 _SIZE = 100  # units to the em
 _COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
 
 
+@default_settings()
 def typeset(latex: str) -> str:
     font = FontProperties(math_fontfamily="cm")
     outline = TextPath(

@@ -104,7 +104,8 @@ def _rounded(body: Body, random: np.random.Generator) -> tuple[Billiards | None,
                 continue
             return None, f"more than {WALLS:,} rows bound the solutions"
         variances, axes = np.linalg.eigh(np.cov(points.T))
-        body = body.moved(points[crossed < 0].mean(axis=0), axes * np.sqrt(variances))
+        spreads = np.sqrt(variances.clip(min=1e-4))  # A walk that never moved has none.
+        body = body.moved(points[crossed < 0].mean(axis=0), axes * spreads)
         if 1 / 5 < variances[0] <= variances[-1] < 5 and (inside > 0.4 or not room):
             return Billiards(body.aligned(), chosen), None
     return Billiards(body.aligned(), chosen), "no coordinates made the solutions round enough"
