@@ -16,6 +16,7 @@ from exactperc import plots
 
 def run(bench):
     volumes(bench)
+    small_volumes(bench)
     for P in (500, 5_000):
         angles = np.random.default_rng(P).uniform(0, 360, P)
         bench.compare(f"arcs, P = {P:,}", partial(ep.arcs, angles))
@@ -33,7 +34,7 @@ def volumes(bench):
             f"volume, {P:,} x 3", partial(printed, X, y), peers, target=("enclosed volume", 2)
         )
         bench.compare(f"volume, {P:,} x 2, a margin", partial(printed, *taught(P, 2), kappa="0.1"))
-    for P, N in ((8, 4), (10, 30), (100, 5), (1_000, 5), (100, 50)):
+    for P, N in ((8, 4), (10, 30), (20, 5), (3, 100)):
         X, y = taught(P, N)
         bench.compare(
             f"volume, {P:,} x {N}, a million samples",
@@ -41,6 +42,20 @@ def volumes(bench):
             {"NumPy": partial(plain_sampling, X, y)},
             target=("sampled volume", 2),
         )
+
+
+def small_volumes(bench):
+    """No peer here gets these right: plain sampling sees nothing, and SciPy's CDF is far off."""
+    ep.volume(np.eye(20), [1] * 20)  # Compiles the walk.
+    for N in (20, 50, 100):
+        rows = np.diff(np.eye(N), axis=0)
+        bench.compare(f"log V, ordered weights, N = {N}", partial(printed, rows, [1] * (N - 1)))
+    for P, N in ((100, 50), (1_000, 50), (10_000, 50), (200, 100)):
+        bench.compare(f"log V, {P:,} x {N}", partial(printed, *taught(P, N)))
+    bench.compare("log V, 100 x 50, a margin", partial(printed, *taught(100, 50), kappa="1/4"))
+    for N in (20, 100):
+        job = partial(ep.capacity, N, kappa="1/2", trials=50)
+        bench.compare(f"capacity at a margin, N = {N}, 50 trials", job)
 
 
 def figures(bench, folder):

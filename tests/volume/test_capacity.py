@@ -93,7 +93,8 @@ def test_at_a_margin_solutions_vanish_near_gardners_load():
 
 
 def test_volumes_are_those_of_the_trials_with_a_solution():
-    result = ep.capacity(patterns=np.eye(12), trials=3, sizes=[1, 12], volumes=2)
+    with ThreadPoolExecutor(1) as pool:
+        result = ep.capacity(patterns=np.eye(12), trials=3, sizes=[1, 12], volumes=2, executor=pool)
     assert result.log_volumes == pytest.approx([-np.log(2), -12 * np.log(2)], rel=0.03)
     never = ep.capacity(2, trials=3, sizes=[1, 60], volumes=2).to_json()["curve"]
     assert [point["log_volume"] for point in never] == ["-0.6931", None]

@@ -1,6 +1,7 @@
 """The figures that go with each claim."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import pairwise
 from math import comb, sqrt
@@ -88,7 +89,9 @@ def _hard_training() -> Axes:
 
 
 def _vanishing_volume() -> Axes:
-    return plots.plot_capacity(capacity(12, trials=50, sizes=range(3, 34, 3), volumes=3))
+    with ThreadPoolExecutor(1) as here:  # Too short a job to repay starting processes.
+        result = capacity(12, trials=100, sizes=range(3, 31, 3), volumes=7, executor=here)
+    return plots.plot_capacity(result)
 
 
 Drawing = Callable[[], Axes | plots.Animation]

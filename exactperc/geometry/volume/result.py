@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from math import ceil, floor, isinf
 from typing import Any
 
@@ -61,7 +61,7 @@ class Volume(Result):
     def exact(self) -> Fraction | None:
         return self.formula if isinstance(self.formula, Fraction) else None
 
-    @property
+    @cached_property
     def value(self) -> Real | None:
         """0 only if V is 0. None if V is positive, but could not be estimated."""
         if isinstance(self.formula, Turns):
