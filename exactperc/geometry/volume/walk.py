@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from exactperc.exact.tasks import Progress, run_tasks
-from exactperc.geometry.confidence import LEVEL, stream
+from exactperc.geometry.confidence import stream
 from exactperc.geometry.volume.billiards import UNBOUNDED, Billiards
 from exactperc.geometry.volume.body import Body, log_unit_ball
 from exactperc.geometry.volume.estimate import Estimate, exp_of
@@ -24,6 +24,8 @@ SAMPLES_PER_RUN, FEWEST_RUNS = 40_000, 10
 _DISCARDED, _KEPT = 16, 128
 # A run that is worth fewer independent points than this may still remember where it began.
 _INDEPENDENT = 8
+# The runs are not quite normal, so an interval that must cover 95% of the time asks for more.
+_STUDENT_LEVEL = 0.97
 _SHARE = 0.3
 _ROUNDING_WALKS = 30
 
@@ -49,7 +51,7 @@ def estimate(body: Body, samples: int, seed: int, progress: Progress | None) -> 
     log_volume = billiards.body.log_scale + log_ball + np.log(shares) @ powers
     # To first order, the error of the logarithm is the mean of these independent terms.
     spread = ((means / shares) @ powers).std(ddof=1)
-    error = stdtrit(count - 1, (1 + LEVEL) / 2) * spread / math.sqrt(count)
+    error = stdtrit(count - 1, (1 + _STUDENT_LEVEL) / 2) * spread / math.sqrt(count)
     if lost.sum() > flights / 100:
         doubt = "too many flights of the walk were stuck in corners"
     elif (variances.mean(axis=0) / shares**2).sum() < _INDEPENDENT * spread**2:
