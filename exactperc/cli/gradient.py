@@ -22,7 +22,7 @@ def command(file: str, step: str | None, digits: str, as_json: bool) -> int:
     """
     from exactperc.exact.numbers import to_digits
     from exactperc.networks.gradient import Gradient
-    from exactperc.networks.network import read_network
+    from exactperc.networks.sources import read_network
 
     count = to_digits(digits)
     result = Gradient(read_network(file, step=step), count)

@@ -1,92 +1,132 @@
 """The loss and gradient of a network, with every entry correctly rounded."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import compress, count, repeat
-from operator import attrgetter, is_, methodcaller
+from operator import is_
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactperc.errors import UndecidedError
+from exactperc.errors import InputError, UndecidedError
 from exactperc.exact.bulk_rounding import to_decimals, to_doubles
 from exactperc.exact.numbers import exact_text, to_digits
 from exactperc.exact.real import Real
-from exactperc.networks.backpropagation import Balls, Place
-from exactperc.networks.evaluation import Evaluation, Quantity
-from exactperc.networks.network import LOSSES, Matrix, Network, to_network
+from exactperc.networks.arithmetic.balls import Balls
+from exactperc.networks.arithmetic.precision import Evaluation, Quantity
+from exactperc.networks.arithmetic.run import Array, Place
+from exactperc.networks.model.backward import GRADIENT
+from exactperc.networks.network import Network, Slot
+from exactperc.networks.sources import to_network
 from exactperc.results import Result
 
-Layers = list[dict[str, Any]]
-
-_LOSS = attrgetter("loss")
+_KINK_KEYS = "layer", "row", "unit"
 
 
 def gradient(
     layers: Any,
     x: Any,
-    label: Any,
+    label: Any = None,
     *,
-    loss: str = "cosh",
+    loss: str | None = None,
     reduction: str = "sum",
+    upstream: Any = None,
     step: Any = None,
     digits: int = 20,
 ) -> "Gradient":
     """The loss and its gradient, for one input `x` or a batch of rows.
 
-    `layers` run from input to output, each `{"W": rows, "b": biases, "activation": name}`. The
-    last has one unit, of field z. `loss` is "cosh", log(2 cosh z) - label z with labels -1 and 1,
-    or "bce", with labels 0 and 1. With `step`, one step of gradient descent of that size is taken.
+    `layers` is a list such as `[{"W": rows, "b": biases, "activation": name}, ...]`, a PyTorch
+    module, a fitted scikit-learn MLP, or `{"model": equations, "parameters": arrays}`. `loss` is
+    "cosh" (the default), "bce", "cross_entropy" or "mse". In place of label and loss, `upstream`
+    gives the gradient of the output. With `step`, one step of gradient descent is taken.
     """
-    return Gradient(to_network(layers, x, label, loss=loss, reduction=reduction, step=step), digits)
+    options = {"loss": loss, "reduction": reduction, "upstream": upstream, "step": step}
+    return Gradient(to_network(layers, x, label, **options), digits)
 
 
 class Stage(NamedTuple):
     """One layer's part in backpropagation, with one row for each row of x."""
 
-    inputs: NDArray[np.float64]  # with a last column of ones, if the layer has a bias
+    inputs: NDArray[np.float64]  # with a last column of ones, if a dense layer has a bias
     fields: NDArray[np.float64]
     deltas: NDArray[np.float64]  # the derivatives of the loss by the fields
 
 
 class Gradient(Result):
-    """Each number is a Real, rounded when it is read. `to_json` and `to_numpy` round in bulk."""
+    """Each number is a Real, rounded when it is read. `to_json` and `to_numpy` round in bulk.
 
-    def __init__(self, network: Network, digits: int = 20) -> None:
-        self._network, self.digits, self.source = network, to_digits(digits), network.source
+    With `shows_input`, the text and the JSON hold the input's gradient, as they do for `upstream`.
+    """
+
+    def __init__(self, network: Network, digits: int = 20, *, shows_input: bool = False) -> None:
+        self._network, self.digits = network, to_digits(digits)
+        self.source = "binary" if network.binary else "decimal"
+        self._shows_input = bool(network.inputs) and (shows_input or network.loss == "upstream")
+        self._loss = Quantity(network.model.last.name)
         self._now = Evaluation(network, self.digits)
         self._next = None if network.step is None else Evaluation(network, self.digits, self._now)
-        self.loss: Real = self._now.real(_LOSS)
-        self.new_loss: Real | None = self._next.real(_LOSS) if self._next else None
-        # Each (layer, row, unit) at which a ReLU or sign unit has a field of exactly zero.
-        self.kinks: list[Place] = self._now.first(attrgetter("kinks"))
+        self.loss: Real = self._now.real(self._loss)
+        self.new_loss: Real | None = self._next.real(self._loss) if self._next else None
+        # Each place at which a unit such as ReLU has a field of exactly zero: its (layer, row,
+        # unit), or if the network is no list of layers, its array's name and its index.
+        self.kinks: list[tuple[Any, ...]] = self._now.first(self._kinks)
 
     @cached_property
-    def gradient(self) -> Layers:
-        """Shaped like `layers`: for each, "W" and "b" as arrays of Real."""
-        return self._arrays(self._reals(new=False), object)
+    def gradient(self) -> Any:
+        """Arrays of Real, laid out as the parameters are."""
+        return self._network.arranged([self._reals(*_slopes(s)) for s in self._network.parameters])
 
     @cached_property
-    def new_layers(self) -> Layers | None:
-        """The layers after the step, if one was asked for."""
-        return self._activated(self._arrays(self._reals(new=True), object)) if self._next else None
+    def input_gradient(self) -> Any:
+        """An array of Real shaped like x. It is None if x holds only whole numbers to look up."""
+        return _one_or_all([self._reals(*_slopes(slot)) for slot in self._network.inputs])
 
-    def to_numpy(self) -> Layers:
+    @cached_property
+    def output(self) -> Array:
+        """What the network gives, before the loss, as an array of Real."""
+        name = self._network.output.label
+        return self._reals(Quantity(name), Slot(name, self._network.output_shape))
+
+    @cached_property
+    def new_layers(self) -> Any:
+        """The parameters after the step, if one was asked for."""
+        if not self._next:
+            return None
+        return self._restacked([self._reals(*_stepped(s)) for s in self._network.parameters])
+
+    def to_numpy(self) -> Any:
         """The gradient as arrays of the nearest doubles."""
-        doubles = self._entries(
-            to_doubles, lambda entry, _: float(self._now.real(entry)), new=False
+        return self._network.arranged(list(map(self.slopes, self._network.parameters)))
+
+    def slopes(self, slot: Slot) -> NDArray[np.float64]:
+        """The nearest doubles to the gradient of one parameter or input."""
+        quantity, _ = _slopes(slot)
+        entries = self._entries(
+            quantity, to_doubles, lambda p, _: float(self._now.real(quantity, p))
         )
-        return self._arrays(doubles, np.float64)
+        return np.array(entries, float).reshape(slot.shape)
+
+    def slope(self, slot: Slot, place: tuple[Any, ...]) -> float:
+        """One of those, without the cost of the others."""
+        flat = np.ravel_multi_index(place, slot.shape) if place else 0
+        inner = np.unravel_index(flat, self._network.values[slot.name].shape)
+        return float(self._now.real(_slopes(slot)[0], tuple(map(int, inner))))
 
     def trace(self) -> list[Stage]:
         """What each layer saw, as doubles that are close but not always the nearest."""
+        if not self._network.stops:
+            raise InputError("only a list of layers has a trace")
 
         def stages(run: Balls) -> list[Stage]:
-            return [
-                Stage(np.array(a, float).T, np.array(run.fields(n), float), np.array(d, float).T)
-                for n, (d, a) in enumerate(run.factors)
-            ]
+            found = []
+            for source, field, has_bias in self._network.stops:
+                a, h, delta = (
+                    run.array(n).astype(float) for n in (source, field, GRADIENT + field)
+                )
+                found.append(Stage(np.insert(a, a.shape[-1], 1, -1) if has_bias else a, h, delta))
+            return found
 
         return list(self._now.first(stages))
 
@@ -96,119 +136,138 @@ class Gradient(Result):
         return self._digits[1]
 
     def to_json(self, first_row: int = 0) -> dict[str, Any]:
-        texts, undecided = self._digits
-        document = {"loss": texts["loss"], "gradient": self._lists(texts["gradient"])}
-        if self._network.step is not None:
-            document["step"] = exact_text(self._network.step)
-            document["new_layers"] = self._activated(self._lists(texts["new_layers"]))
-            document["new_loss"] = texts["new_loss"]
-        names = "layer", "row", "unit"
+        network, (texts, undecided) = self._network, self._digits
+        lists = {key: [array.tolist() for array in arrays] for key, arrays in texts.items()}
+        document = {"loss": lists["loss"][0], "gradient": network.arranged(lists["gradient"])}
+        if self._shows_input:
+            document["input_gradient"] = _one_or_all(lists["input_gradient"])
+        if network.step is not None:
+            document["step"] = exact_text(network.step)
+            document["new_layers"] = self._restacked(lists["new_layers"])
+            document["new_loss"] = lists["new_loss"][0]
         return document | {
-            "kinks": [
-                {name: index + first_row for name, index in zip(names, place, strict=True)}
-                for place in self.kinks
-            ],
+            "kinks": [_kink(place, first_row) for place in self.kinks],
             "undecided": dict(undecided),
-            "model": self._model(),
+            "model": network.description,
             "input": self.source,
             "digits": self.digits,
             "level": "enclosed",
         }
 
     def summary(self, first_row: int = 0) -> dict[str, str]:
-        document = self.to_json(first_row)
-        lines = {"loss": document["loss"]} | _tables("dl/d", document["gradient"])
+        network, texts = self._network, self._digits[0]
+        lines = {"loss": texts["loss"][0].item()}
+        lines |= _tables("dl/d", network.parameters, texts["gradient"])
+        if self._shows_input:
+            lines |= _tables("dl/d", network.inputs, texts["input_gradient"])
         if self._next:
-            lines |= {"new loss": document["new_loss"]} | _tables("new ", document["new_layers"])
-        if kinks := document["kinks"]:
-            first = ", ".join(f"{name} {index}" for name, index in kinks[0].items())
+            lines["new loss"] = texts["new_loss"][0].item()
+            lines |= _tables("new ", network.parameters, texts["new_layers"])
+        if self.kinks:
+            first = ", ".join(f"{k} {v}" for k, v in _kink(self.kinks[0], first_row).items())
             lines["kinks"] = (
-                f"{len(kinks):,}, the first at {first}: "
-                "no derivative exists there, and the unit's output and slope are taken as 0"
+                f"{len(self.kinks):,}, the first at {first}: "
+                "no derivative exists there, and the slope is taken as PyTorch takes it"
             )
         if self.undecided:
             lines["undecided"] = "\n".join(map(" lies in ".join, self.undecided.items()))
         return lines | {
-            "model": f"{document['model']}; {self.source} input",
+            "model": f"{network.description}; {self.source} input",
             "level": "enclosed: every digit is correctly rounded",
         }
 
     def __repr__(self) -> str:
-        return f"Gradient(loss={self.loss!r}, model={self._model()!r})"
+        return f"Gradient(loss={self.loss!r}, model={self._network.description!r})"
 
     @cached_property
-    def _digits(self) -> tuple[dict[str, Any], dict[str, str]]:
-        undecided = {}
+    def _digits(self) -> tuple[dict[str, list[Array]], dict[str, str]]:
+        """For each key of the JSON, its arrays of text; and the entries that are undecided."""
+        network, undecided = self._network, {}
 
-        def text(evaluation: Evaluation, prefix: str, quantity: Quantity, path: str = "") -> str:
+        def text(evaluation: Evaluation, quantity: Quantity, place: Place, path: str) -> str:
             try:
-                return str(evaluation.real(quantity))
+                return str(evaluation.real(quantity, place))
             except UndecidedError:
-                undecided[prefix + path] = evaluation.narrowest(quantity)
+                undecided[path] = evaluation.narrowest(quantity, place)
                 return "undecided"
 
-        def matrices(prefix: str, *, new: bool) -> list[Matrix]:
-            quick = partial(to_decimals, digits=self.digits)
-            return self._entries(quick, partial(text, self._now, prefix), new=new)
+        def array(key: str, quantity: Quantity, slot: Slot) -> Array:
+            def slow(place: Place, flat: int) -> str:
+                index = "".join(f"[{i}]" for i in np.unravel_index(flat, slot.shape))
+                return text(self._now, quantity, place, f"{key}{slot.path}{index}")
+
+            entries = self._entries(quantity, partial(to_decimals, digits=self.digits), slow)
+            return np.array(entries, object).reshape(slot.shape)
 
         texts = {
-            "loss": text(self._now, "loss", _LOSS),
-            "gradient": matrices("gradient", new=False),
+            "loss": [np.array(text(self._now, self._loss, (), "loss"), object)],
+            "gradient": [array("gradient", *_slopes(slot)) for slot in network.parameters],
         }
+        if self._shows_input:
+            texts["input_gradient"] = [array("input_gradient", *_slopes(s)) for s in network.inputs]
         if self._next:
-            texts["new_layers"] = matrices("new_layers", new=True)
-            texts["new_loss"] = text(self._next, "new_loss", _LOSS)
+            texts["new_layers"] = [array("new_layers", *_stepped(s)) for s in network.parameters]
+            texts["new_loss"] = [np.array(text(self._next, self._loss, (), "new_loss"), object)]
         return texts, undecided
 
-    def _reals(self, *, new: bool) -> list[Matrix]:
-        return self._entries(
-            lambda row: [None] * len(row), lambda entry, _: self._now.real(entry), new=new
-        )
+    def _reals(self, quantity: Quantity, slot: Slot) -> Array:
+        places = np.ndindex(self._network.shape(self._network.model.indices(slot.name)))
+        reals = (self._now.real(quantity, place) for place in places)
+        return np.fromiter(reals, object).reshape(slot.shape)
 
     def _entries(
-        self, quick: Callable[[Any], Any], slow: Callable[[Quantity, str], Any], *, new: bool
-    ) -> list[Matrix]:
-        """`quick` of each row of slopes or new weights. Where it gives None, `slow` decides."""
-        whole, single = ("new_weights", "new_weight") if new else ("gradient", "slope")
-        matrices: list[Matrix] = self._now.first(
-            lambda run: [list(map(quick, matrix)) for matrix in getattr(run, whole)]
-        )
-        for depth, (layer, matrix) in enumerate(zip(self._network.layers, matrices, strict=True)):
-            for unit, row in enumerate(matrix):
-                for column in compress(count(), map(is_, row, repeat(None))):
-                    name = f"W[{unit}][{column}]" if column < layer.inputs else f"b[{unit}]"
-                    entry = methodcaller(single, depth, unit, column)
-                    row[column] = slow(entry, f"[{depth}].{name}")
-        return matrices
+        self, quantity: Quantity, quick: Callable[[Any], Any], slow: Callable[[Place, int], Any]
+    ) -> list[Any]:
+        """`quick` of all the balls, as one flat list. Where it gives None, `slow` decides."""
+        balls = self._now.first(partial(self._now.whole, quantity))
+        entries: list[Any] = self._now.first(lambda _: quick(balls.ravel().tolist()))
+        for flat in compress(count(), map(is_, entries, repeat(None))):
+            entries[flat] = slow(tuple(map(int, np.unravel_index(flat, balls.shape))), flat)
+        return entries
 
-    def _arrays(self, matrices: list[Matrix], dtype: type) -> Layers:
-        layers = zip(self._network.layers, matrices, strict=True)
-        return [layer.split(np.array(matrix, dtype)) for layer, matrix in layers]
+    def _restacked(self, arrays: list[Any]) -> Any:
+        """New parameters, with all else that their layers said."""
+        arranged = self._network.arranged(arrays)
+        for layer, settings in zip(arranged, self._network.settings, strict=False):
+            layer |= settings
+        return arranged
 
-    def _lists(self, matrices: list[Matrix]) -> Layers:
-        layers = self._arrays(matrices, object)
-        return [{name: array.tolist() for name, array in layer.items()} for layer in layers]
-
-    def _activated(self, layers: Layers) -> Layers:
-        for new, old in zip(layers[:-1], self._network.layers, strict=False):
-            new["activation"] = old.activation
-        return layers
-
-    def _model(self) -> str:
-        network = self._network
-        widths = network.layers[0].inputs, *(len(layer.weights) for layer in network.layers)
-        model = f"{'-'.join(map(str, widths))} network, loss {LOSSES[network.loss]}"
-        rows = len(network.inputs)
-        return model if rows == 1 else f"{model}, {network.reduction} over {rows:,} rows"
+    def _kinks(self, run: Balls) -> list[tuple[Any, ...]]:
+        layers = {stop.field: depth for depth, stop in enumerate(self._network.stops)}
+        found: list[tuple[Any, ...]] = []
+        for (field, place), name in run.kinks.items():
+            if field.op == "entry" and field.label in layers:
+                row = np.ravel_multi_index(place[:-1], run.shape(field.free[:-1]))
+                found.append((layers[field.label], int(row), place[-1]))
+            else:
+                found.append((name, *place))
+        return found
 
 
-def _tables(prefix: str, layers: Layers) -> dict[str, str]:
-    """Aligned text for each layer's W and b, which are numbered from 1 as in the formulas."""
+def _slopes(slot: Slot) -> tuple[Quantity, Slot]:
+    return Quantity(GRADIENT + slot.name), slot
+
+
+def _stepped(slot: Slot) -> tuple[Quantity, Slot]:
+    return Quantity(slot.name, stepped=True), slot
+
+
+def _one_or_all(arrays: list[Any]) -> Any:
+    return arrays[0] if len(arrays) == 1 else arrays or None
+
+
+def _kink(place: tuple[Any, ...], first: int) -> dict[str, Any]:
+    if isinstance(place[0], str):
+        return {"array": place[0], "index": [i + first for i in place[1:]]}
+    return {key: i + first for key, i in zip(_KINK_KEYS, place, strict=True)}
+
+
+def _tables(prefix: str, slots: Sequence[Slot], arrays: Sequence[Array]) -> dict[str, str]:
+    """Aligned text for each array, with a line for each row along its last axis."""
     tables = {}
-    for number, layer in enumerate(layers, 1):
-        for name, rows in {"W": layer["W"], "b": [layer.get("b")]}.items():
-            if name in layer:
-                widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-                lines = ("  ".join(map(str.rjust, row, widths)) for row in rows)
-                tables[f"{prefix}{name}{number}"] = "\n".join(lines)
+    for slot, array in zip(slots, arrays, strict=True):
+        rows = array.reshape(-1, slot.shape[-1] if slot.shape else 1).tolist()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ("  ".join(map(str.rjust, row, widths)) for row in rows)
+        tables[prefix + slot.title] = "\n".join(lines)
     return tables

@@ -13,11 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import exactperc as ep
-from exactperc.networks import polynomials
-from exactperc.networks.backpropagation import Balls
-from exactperc.networks.network import ACTIVATIONS, to_network
+from exactperc.networks.arithmetic import polynomials
+from exactperc.networks.arithmetic.balls import Balls
+from exactperc.networks.model.backward import program
+from exactperc.networks.sources import to_network
 from tests.networks.plain import central_difference, mp, number, plain_loss
 
+ACTIVATIONS = ("tanh", "sigmoid", "relu", "identity", "sign")
 EXAMPLE = {
     "layers": [
         {"W": [["1/2", -1], [0.25, 2]], "b": [0, 0.1], "activation": "tanh"},
@@ -86,13 +88,14 @@ def test_networks_full_of_coincidences_are_decided_and_both_arithmetics_agree(se
     x, label = x + [[-Fraction(v) for v in row] for row in x], label * 2
     assert ep.gradient(layers, x, label, digits=1, step="0.5", **options).undecided == {}
     network = to_network(layers, x, label, **options)
-    weights, ring = [layer.weights for layer in network.layers], polynomials.Ring(200, 800)
-    exact = polynomials.Polynomials(network, weights, ring)
+    data = program(network.model, "stable"), network.values, network.sizes
+    exact = polynomials.Polynomials(*data, ring := polynomials.Ring(200, 800))
     with flint.ctx.workprec(200):
-        balls = Balls(network, weights, lambda p: ring.sign(exact.fields(p[0])[p[1]][p[2]]))
-        pairs = [(balls.loss, exact.loss)]
-        for ours, theirs in zip(balls.gradient, exact.gradient, strict=True):
-            pairs += zip(sum(ours, []), sum(theirs, []), strict=True)  # noqa: RUF017
+        balls = Balls(*data, lambda field, place: ring.sign(exact.value(field)[place]))
+        names = ["l", "grad_x", *(f"grad_{slot.name}" for slot in network.parameters)]
+        pairs = [
+            p for n in names for p in zip(balls.array(n).flat, exact.array(n).flat, strict=True)
+        ]
         assert all(abs(ball - ring.ball(value)) < 1e-50 for ball, value in pairs)
 
 
@@ -174,7 +177,7 @@ def test_a_kink_after_irrational_units():
 
 
 def test_what_is_not_settled_is_undecided(monkeypatch, run):
-    monkeypatch.setattr("exactperc.networks.evaluation.TERMS", 0)
+    monkeypatch.setattr("exactperc.networks.arithmetic.precision.TERMS", 0)
     network = {"layers": [{"W": [[1]], "b": [0]}], "x": [[1], [-1]], "label": [1, -1]}
     outcome = run("gradient", "-", "--json", stdin=json.dumps(network).encode())
     assert outcome.status == 3
@@ -230,7 +233,7 @@ def test_the_command_reads_decimals_exactly_and_its_new_layers_are_a_network(run
         ({"x": []}, "x is empty"),
         ({"x": [1, math.nan]}, "x[1] must be a finite number"),
         ({"reduce": "mean"}, "unknown key 'reduce'"),
-        ({"loss": "mse"}, "loss must be one of cosh, bce"),
+        ({"loss": "hinge"}, "loss must be one of cosh, bce"),
         ({"layers": [{"W": [[1], [2]]}]}, "may be transposed"),
         ({"layers": [{"W": [[1, 2], [3, 4]]}]}, "must have one row"),
         ({"layers": [{"W": [[1, 2]], "b": [1, 2]}]}, "layers[0].b has 2 entries"),

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import exactperc as ep
-from exactperc.networks.network import ACTIVATIONS
 from exactperc.testing import assert_gradient
 
 UNITS = {
@@ -14,6 +13,8 @@ UNITS = {
     "identity": (lambda h: h, np.ones_like),
     "sign": (np.sign, np.zeros_like),
 }
+
+ACTIVATIONS = list(UNITS)
 
 
 @np.errstate(all="ignore")
@@ -129,12 +130,12 @@ def test_strict_demands_relative_accuracy():
     assert "relative error" in message(*data, [(stable * 1.001, stable)], rtol=1e-4)
 
 
-def test_a_bound_too_wide_to_judge_does_not_pass_a_gross_error():
+def test_a_deep_network_does_not_hide_a_gross_error():
     data = network(np.random.default_rng(0), (60,) * 9 + (1,), 2)
     right = backward(*data, np.float32)
     assert_gradient(*data, right)
     right[0]["W"] *= -1
-    assert "too wide to judge" in message(*data, right)
+    assert "gradient[0].W" in message(*data, right)
 
 
 def test_the_dtype_is_read_from_the_arrays_or_given():

@@ -6,21 +6,33 @@ identity, so one that is missed can leave a value undecided, but never wrong.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import cache, partial
 from math import prod
 from typing import Any
 
+import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
 
 from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.precision import working_precision
 from exactperc.exact.rounding import Enclosure, to_interval
-from exactperc.networks.backpropagation import Backpropagation, Place, logistic, softplus
-from exactperc.networks.network import Matrix, Network
+from exactperc.networks.arithmetic.balls import power
+from exactperc.networks.arithmetic.run import Array, Run, each
+from exactperc.networks.model.backward import Program
+from exactperc.networks.model.expressions import Expression
+from exactperc.networks.model.functions import FUNCTIONS
 
 TERMS = 3_000_000  # multiplied out for one question
 _LONGEST_EXPANSION = 16
+_HALF = fmpq(1, 2)
+# For each basic function, the one argument at which it is rational, and its value there.
+_RATIONAL_AT = {
+    **dict.fromkeys(("expm1", "log1p", "sinh", "sin", "erf"), (0, 0)),
+    **dict.fromkeys(("exp", "cosh", "cos"), (0, 1)),
+    "log": (1, 0),
+}
 
 Terms = dict[tuple[int, ...], fmpq]  # from a sorted tuple of atoms to its coefficient
 
@@ -76,7 +88,7 @@ class Ring:
         terms = {atoms: factor for atoms, factor in total.items() if factor}
         return Polynomial(self, terms) if any(terms) else terms.get((), fmpq())
 
-    def atom(self, function: Callable[[arb], arb], argument: Any) -> Polynomial:
+    def atom(self, function: Any, argument: Any) -> Polynomial:
         key = function, _key(argument)
         if key not in self._names:
             self._names[key] = Polynomial(self, {(len(self._atoms),): fmpq(1)})
@@ -135,41 +147,100 @@ class Ring:
         return _terms(self.atom(arb, rest) * lead + terms.get((), 0))
 
 
-class Polynomials(Backpropagation):
-    def __init__(self, network: Network, weights: Sequence[Matrix], ring: Ring) -> None:
-        super().__init__(network, list(map(_rational, weights)), _rational(network.inputs))
+class Polynomials(Run):
+    def __init__(
+        self, program: Program, given: Mapping[str, Array], sizes: Mapping[str, int], ring: Ring
+    ) -> None:
+        super().__init__(program, given, sizes)
         self.ring = ring
 
-    def product(self, left: Matrix, right: Matrix) -> Matrix:
-        if any(Polynomial in map(type, row) for row in left + right):
-            return [[self.ring.dot(row, column) for column in right] for row in left]
-        return (fmpq_mat(left) * fmpq_mat(right).transpose()).tolist()
+    def load(self, given: Array) -> Array:
+        return given if given.dtype == object else each(to_fmpq, given)
 
-    def logistic(self, u: Any) -> tuple[Any, Any]:
-        if u == 0:
-            return fmpq(1, 2), fmpq(1, 2)
-        sign, small = self.ring.side(u)
-        if small:
-            tail = (1 - self.ring.atom(arb.tanh, u * fmpq(sign, 2))) * fmpq(1, 2)
-        else:
-            tail = self.ring.atom(_tail, u * sign)
-        return (1 - tail, tail) if sign > 0 else (tail, 1 - tail)
+    def number(self, value: Fraction) -> fmpq:
+        return to_fmpq(value)
 
-    def softplus(self, u: Any) -> Any:
-        if u != 0 and self.ring.side(u)[0] > 0:
-            return u + self.ring.atom(softplus, -1 * u)
-        return self.ring.atom(softplus, u)
+    def combine(self, op: str, left: Array, right: Array) -> Array:
+        if op == "/":
+            op, right = "*", self.power(right, Fraction(-1))
+        return super().combine(op, left, right)
 
-    def tanh(self, h: Any) -> Any:
-        up, down = self.logistic(2 * h)
-        return up - down
+    def power(self, base: Array, exponent: Fraction) -> Array:
+        return each(partial(self._power, exponent), base)
 
-    def sign(self, h: Any, place: Place) -> int:
-        return self.ring.sign(h)
+    def function(self, part: Expression, *args: Array) -> Any:
+        if part.label == "pi":
+            return self.ring.atom(_pi, fmpq())
+        return each(partial(self._function, part.label), *args)
+
+    def product(self, left: Array, right: Array) -> Array:
+        result = np.empty((*left.shape[:2], right.shape[2]), object)
+        for a, b, matrix in zip(left, right, result, strict=True):
+            if Polynomial not in map(type, (*a.flat, *b.flat)):
+                matrix[:] = (fmpq_mat(a.tolist()) * fmpq_mat(b.tolist())).tolist()
+            elif int(np.count_nonzero(a, 0) @ np.count_nonzero(b, 1)) > self.ring.budget:
+                raise Intractable
+            else:
+                matrix[:] = [[self.ring.dot(row, column) for column in b.T] for row in a]
+        return result
+
+    def add_up(self, terms: Array) -> Array:
+        return np.array([self.ring.dot(row, [1] * len(row)) for row in terms], object)
+
+    def roughly(self, values: Array) -> Array:
+        with working_precision(self.ring.bits):
+            return each(lambda value: self.ring.ball(value).mid(), values)
+
+    def _power(self, exponent: Fraction, base: Any) -> Any:
+        top, bottom = exponent.as_integer_ratio()
+        if not isinstance(base, Polynomial):
+            if base == 0 and top < 0:
+                raise ArithmeticError("divides by zero")
+            root = fmpq(abs(base.p).root(bottom), base.q.root(bottom)) if bottom > 1 else base
+            if root**bottom == base and abs(top) <= _LONGEST_EXPANSION:
+                return root**top
+        elif bottom == 1 and 0 < top <= _LONGEST_EXPANSION:
+            return prod([base] * top)
+        return self.ring.atom(_raising_to(exponent), base)
+
+    def _function(self, name: str, u: Any) -> Any:
+        ring, ball = self.ring, FUNCTIONS[name].ball
+        match name:
+            case "sign":
+                return fmpq(ring.sign(u))
+            case "step":
+                return fmpq(int(ring.sign(u) > 0))
+            case "negative_part":
+                return u if ring.sign(u) < 0 else fmpq()
+            case "tanh":
+                return 2 * self._function("sigmoid", 2 * u) - 1
+            case "sigmoid" | "normal_cdf" if u == 0:
+                return _HALF
+            case "sigmoid" | "normal_cdf":  # f(u) + f(-u) = 1, and the smaller one is the atom
+                sign, small = ring.side(u)
+                if small and name == "sigmoid":
+                    tail = (1 - ring.atom(arb.tanh, u * fmpq(sign, 2))) * _HALF
+                else:
+                    tail = ring.atom(ball, u * -sign)
+                return 1 - tail if sign > 0 else tail
+            case "softplus" if u != 0 and ring.side(u)[0] > 0:
+                return u + ring.atom(ball, -1 * u)
+            case "softplus":
+                return ring.atom(ball, u)
+            case "expm1" if u != 0 and not ring.side(u)[1]:
+                return self._function("exp", u) - 1
+        argument, value = _RATIONAL_AT[name]
+        return fmpq(value) if u == argument else ring.atom(ball, u)
 
 
-def _tail(u: arb) -> arb:
-    return logistic(u)[1]
+@cache
+def _raising_to(exponent: Fraction) -> Callable[[arb], arb]:
+    """One object for each exponent, so that equal powers are one atom."""
+    return partial(power, exponent)
+
+
+def _pi(_: arb) -> arb:
+    return arb.pi()
 
 
 def _terms(value: Any) -> Terms:
@@ -178,7 +249,3 @@ def _terms(value: Any) -> Terms:
 
 def _key(value: Any) -> object:
     return frozenset(_terms(value).items())
-
-
-def _rational(matrix: Matrix) -> Matrix:
-    return [[to_fmpq(v) if type(v) is float else v for v in row] for row in matrix]

@@ -1,0 +1,1 @@
+"""Ways to evaluate a model's equations: in balls, in polynomials and in doubles."""

@@ -1,0 +1,1 @@
+"""The one description of a network: named indexed equations, and the backward pass they imply."""

@@ -1,0 +1,175 @@
+"""Decides whether rounding explains the errors of a gradient."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from exactperc.exact.floats import FloatType
+from exactperc.networks.arithmetic.doubles import Doubles
+from exactperc.networks.arithmetic.run import Array, Reading
+from exactperc.networks.gradient import Gradient
+from exactperc.networks.model.backward import GRADIENT, program
+from exactperc.networks.model.functions import Form
+from exactperc.networks.network import Network, Slot
+from exactperc.testing.rounding_errors import Estimate, Simulation
+
+Parts = dict[Slot, Array]  # the arrays of a gradient
+
+RUNS = 24
+DEVIATIONS = 6  # an entry may be off by this many times its root mean square error in the runs
+_QUICK = 3  # an entry within this many times its estimate needs no runs
+_LEADING_DIGIT = 1 / 4  # an array that is off by more than this share has lost its leading digit
+# An array fails if it is off by the first share of its length, and no run is off by the second.
+_ALL_WRONG, _HALF_RIGHT = 0.9, 0.45
+_NEGLIGIBLE = 1e-3  # a gradient this far below every run's error is zero, as far as the dtype goes
+_EXACT_FOR_A_MESSAGE = 10**7  # multiplications
+
+
+class Judge:
+    def __init__(self, network: Network, slots: list[Slot], dtype: FloatType) -> None:
+        self.network, self.slots, self.dtype = network, slots, dtype
+
+    def run(self, form: Form) -> Doubles:
+        return Doubles(program(self.network.model, form), self.network.values, self.network.sizes)
+
+    def read(self, run: Reading) -> Parts:
+        return {slot: run.array(GRADIENT + slot.name).reshape(slot.shape) for slot in self.slots}
+
+    def is_plainly_right(self, parts: Parts) -> bool:
+        """The quick test, which can only accept."""
+        squares, plain = self.read(Estimate(self._usual, self.dtype)), self.read(self._usual)
+        for slot, part in parts.items():
+            error = part - plain[slot]
+            error *= error
+            lost, true = error.sum(), np.vdot(plain[slot], plain[slot])
+            # An array such as attention's key bias is all zero but for rounding.
+            noise = squares[slot].sum() * 4.0 ** (self.dtype.precision - 53) * _QUICK**2
+            if not (lost < _LEADING_DIGIT**2 * true or 0 < true <= noise < np.inf):
+                return False
+            error /= _QUICK**2
+            if not (error <= squares[slot]).all():
+                return False
+        return True
+
+    def fault(self, parts: Parts) -> str | None:
+        """A description of the worst entry, if any is wrong."""
+        tolerances, longest = self._spread
+        reason = f"rounding in {self.dtype.name} explains at most"
+        if fault := self._beyond(parts, self.expected, tolerances, reason):
+            return fault
+        for slot, part in parts.items():
+            true = _length(self.expected[slot])
+            off = _length(part - self.expected[slot])
+            if off >= _ALL_WRONG * true > 0 and longest[slot] < _HALF_RIGHT * true:
+                return (
+                    f"{self.title(slot)} is off by {off / true:.0%} of its length.\n"
+                    f"Rounding in {self.dtype.name} explains about {longest[slot] / true:.0%}."
+                )
+        return None
+
+    def explains(self, parts: Parts, expected: Parts) -> bool:
+        """Whether the parts are these other values, but for rounding."""
+        return all(
+            (abs(part - expected[slot]) <= 2 * self._spread[0][slot]).all()
+            and _length(part - expected[slot])
+            <= _length(part - self.expected[slot]) / 4 + 2 * self._spread[1][slot]
+            for slot, part in parts.items()
+        )
+
+    def strict_fault(self, parts: Parts, rtol: float) -> str | None:
+        exact = {slot: self._exact.slopes(slot) for slot in parts}
+        allowed = {slot: rtol * abs(e) + self.dtype.least_normal for slot, e in exact.items()}
+        return self._beyond(parts, exact, allowed, f"a relative error of {rtol:.2g} allows")
+
+    def doubt(self, parts: Parts) -> str | None:
+        """Why a gradient within the tolerance is still not confirmed, if it is not.
+
+        There is no doubt if the usual formulas lose the digit to saturation, underflow or a kink,
+        or if the true gradient is zero.
+        """
+        largest = max(abs(expected).max() for expected in self.expected.values())
+        lost = [
+            slot
+            for slot, part in parts.items()
+            if abs(part - self.expected[slot]).max() > 2 * _LEADING_DIGIT * largest
+        ]
+        if not lost or largest < self.dtype.least_normal:
+            return None
+        stable = self.run("stable")
+        runs = (Simulation(stable, self.dtype, seed, smooth=True) for seed in range(RUNS // 3))
+        errors = [
+            max(abs(run[slot] - self.expected[slot]).max() for slot in lost)
+            for run in map(self.read, runs)
+        ]
+        can_tell = DEVIATIONS * np.max(errors) < _LEADING_DIGIT * largest
+        if can_tell or largest < _NEGLIGIBLE * np.min(errors) < np.inf or self._vanishes():
+            return None
+        return (
+            f"{self.title(lost[0])} does not have the leading digit right, but in "
+            f"{self.dtype.name} the check is too loose to tell why: on these values, "
+            "rounding alone can be as large as the gradient.\n"
+            "Check the same code in a wider dtype, or on a smaller network."
+        )
+
+    def title(self, slot: Slot) -> str:
+        return ("input_gradient" if slot in self.network.inputs else "gradient") + slot.path
+
+    @cached_property
+    def expected(self) -> Parts:
+        """From the stable formulas in doubles. The runs are measured from the same values."""
+        parts = self.read(self.run("stable"))
+        if all(np.isfinite(part).all() for part in parts.values()):
+            return parts
+        return {slot: self._exact.slopes(slot) for slot in self.slots}
+
+    @cached_property
+    def _usual(self) -> Doubles:
+        return self.run("usual")
+
+    @cached_property
+    def _exact(self) -> Gradient:
+        return Gradient(self.network)
+
+    def _vanishes(self) -> bool:
+        return not any(self._exact.slopes(slot).any() for slot in self.slots)
+
+    @cached_property
+    def _spread(self) -> tuple[Parts, dict[Slot, float]]:
+        """Each entry's tolerance, and for each array the length of its largest error in a run."""
+        roots = {slot: np.zeros(slot.shape) for slot in self.slots}
+        longest = dict.fromkeys(self.slots, 0.0)
+        for seed in range(RUNS):
+            for slot, part in self.read(Simulation(self._usual, self.dtype, seed)).items():
+                error = np.nan_to_num(part - self.expected[slot], nan=np.inf)
+                roots[slot] = np.hypot(roots[slot], error)
+                longest[slot] = max(longest[slot], _length(error))
+        scale, least = DEVIATIONS / RUNS**0.5, self.dtype.ulp(0)
+        return {slot: root * scale + least for slot, root in roots.items()}, longest
+
+    def _beyond(self, parts: Parts, expected: Parts, allowed: Parts, reason: str) -> str | None:
+        errors, wrong = {}, 0
+        for slot, part in parts.items():
+            error = np.where(part == expected[slot], 0, abs(part - expected[slot]))
+            is_wrong = ~(error <= allowed[slot]) | (~np.isfinite(part) & (error != 0))
+            errors[slot] = np.where(is_wrong, np.nan_to_num(error, nan=np.inf), -1)
+            wrong += int(is_wrong.sum())
+        if not wrong:
+            return None
+        slot = max(errors, key=lambda slot: errors[slot].max())
+        place = np.unravel_index(errors[slot].argmax(), slot.shape)
+        got, true = float(parts[slot][place]), float(expected[slot][place])
+        shown = f"about {true:.12g}"
+        if self.network.multiplications <= _EXACT_FOR_A_MESSAGE:
+            shown = repr(self._exact.slope(slot, place))
+        return (
+            f"{self.title(slot)}{''.join(f'[{i}]' for i in place)} is {got!r}, not {shown}\n"
+            f"The error is {abs(got - true):.3g}; {reason} {allowed[slot][place]:.3g}.\n"
+            f"It is the worst of {wrong:,} wrong, among {sum(map(np.size, parts.values())):,}."
+        )
+
+
+def _length(values: Any) -> float:
+    """The Euclidean length, without overflow or underflow on the way."""
+    largest = float(np.abs(values).max())
+    return largest * float(np.linalg.norm(values / largest)) if 0 < largest < np.inf else largest
