@@ -23,6 +23,8 @@ _NEAR_KINK = 3  # a field may be on either side if it is within this many times 
 _SHORT_SUM = 32  # in 16 bits, code adds about this many terms of a row before it widens or pairs
 _PIECES = 4  # a sum is cut into this many, to see how large it grows on the way
 _BLOCK = 256  # a matrix product adds about this many terms in a row
+_INDEPENDENT = 0.5  # the part of an error that differs between equal values
+_TAIL = 4  # a value this many times below the floor may still be rounded up to a subnormal
 _MOVES = ("top", "behind", "take", "put")
 
 
@@ -69,7 +71,7 @@ class Simulation(Doubles):
     def __init__(self, clean: Doubles, dtype: FloatType, seed: int, *, smooth: bool = False):
         super().__init__(clean.program, clean.given, clean.sizes)
         self._clean, self._rounding, self._smooth = clean, _Rounding(dtype), smooth
-        self._dice = random.Random(seed)
+        self._dice, self._draws = random.Random(seed), np.random.default_rng(seed)
 
     def load(self, given: Array) -> Array:
         values = super().load(given)
@@ -86,21 +88,26 @@ class Simulation(Doubles):
 
     def _rounded(self, value: Array, most: Any) -> Array:
         floor = 0 if self._smooth else self._rounding.floor
-        if (small := (abs(value) < floor / self._rounding.unit) & (value != 0)).any():
-            most = most + small * np.minimum(abs(value), floor)
-            value = np.where(abs(value) < floor, 0, value)
+        sizes = abs(value)
+        if ((sizes < floor / self._rounding.unit) & (value != 0)).any():
+            # Twice, as code that multiplies in another order underflows in other places.
+            most, value = most + 2 * np.minimum(_TAIL * sizes, floor), np.where(sizes < floor, 0, value)
         return np.asarray(value + most * self._noise(value)) if np.any(most) else value
 
     def _noise(self, value: Array) -> Array:
-        """Numbers in [-1, 1], as a sawtooth in the value with a random period and phase.
+        """Numbers of about [-1, 1], mostly a sawtooth in the value with a random period and phase.
 
         Its period is about an ulp. So, as in real rounding, nearly equal values get nearly equal
-        errors, which then add up over a batch where independent ones would cancel.
+        errors, which then add up over a batch where independent ones would cancel. The rest is
+        independent, since libraries do not treat all the rows of an array alike.
         """
-        bits = 64 - FLOAT64.precision + self._rounding.dtype.precision  # a tooth then spans 2^64
-        teeth, phase = (2**bits + self._dice.getrandbits(bits)) % 2**64, self._dice.getrandbits(64)
-        sawtooth = np.asarray(abs(value)).view(np.uint64) * np.uint64(teeth) + np.uint64(phase)
-        return np.asarray(sawtooth.view(np.int64) * np.copysign(2.0**-63, value))
+        dtype, dice = self._rounding.dtype, self._dice
+        bits = 64 - FLOAT64.precision + dtype.precision  # a tooth then spans 2^64
+        teeth, phase = (2**bits + dice.getrandbits(bits)) % 2**64, dice.getrandbits(64)
+        spaced = np.asarray(abs(value) + dtype.least_normal)  # subnormals are evenly spaced
+        sawtooth = (spaced.view(np.uint64) * np.uint64(teeth) + np.uint64(phase)).view(np.int64)
+        shared = sawtooth * np.copysign(2.0**-63 * sqrt(1 - _INDEPENDENT**2), value)
+        return np.asarray(shared + self._draws.uniform(-_INDEPENDENT, _INDEPENDENT, value.shape))
 
     def _either_side(self, part: Expression) -> Any:
         (field,), true_field = self.operands(part), self._clean.value(part.args[0])

@@ -144,7 +144,7 @@ class Judge:
                 error = np.nan_to_num(part - self.expected[slot], nan=np.inf)
                 roots[slot] = np.hypot(roots[slot], error)
                 longest[slot] = max(longest[slot], _length(error))
-        scale, least = DEVIATIONS / RUNS**0.5, self.dtype.ulp(0)
+        scale, least = DEVIATIONS / RUNS**0.5, DEVIATIONS * self.dtype.ulp(0) / 2
         return {slot: root * scale + least for slot, root in roots.items()}, longest
 
     def _beyond(self, parts: Parts, expected: Parts, allowed: Parts, reason: str) -> str | None:

@@ -11,11 +11,11 @@ from exactperc.claims.model import Check, Claim, expect
 from exactperc.claims.pins import pinned_theorem
 from exactperc.exact.precision import working_precision
 from exactperc.exact.rounding import to_ball
+from exactperc.kernel.instances.evaluation import Evaluator
 from exactperc.kernel.logic.polynomials import canonical
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import Term, parts_of
 from exactperc.kernel.rejection import require
-from exactperc.prover.evaluation import Evaluator
 from exactperc.prover.library import Library
 
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ from exactperc.errors import InputError, quoted
 from exactperc.exact.floats import FLOAT_TYPES
 from exactperc.exact.numbers import to_fmpq, to_fraction
 from exactperc.exact.points import Points, as_points
+from exactperc.exact.points.floats import has_subnormals
 from exactperc.networks.network import Exact
 
 
@@ -29,7 +30,8 @@ def to_array(value: Any, name: str) -> NDArray[Any]:
     """An array or a tensor as an array, and nested lists as an array of their own objects."""
     try:
         if not hasattr(value, "__array__"):
-            return np.array(value, object)
+            rows = value if isinstance(value, list | tuple) else ()
+            return (np.ma.array if any(map(np.ma.is_masked, rows)) else np.array)(value, object)
         # NumPy has no bfloat16, and float32 holds every one.
         short = dtype_name(getattr(value, "dtype", "")) == "bfloat16"
         if hasattr(value, "detach"):
@@ -54,7 +56,8 @@ def to_exact(value: Any, name: str) -> Exact:
 def _from_array(array: NDArray[Any], name: str) -> Exact:
     if np.ma.is_masked(array):
         raise InputError(f"{name}{np.argwhere(np.ma.getmask(array))[0].tolist()} is masked")
-    if array.dtype.kind == "f" and array.itemsize <= 8 and np.isfinite(array).all():
+    is_float = array.dtype.kind == "f" and array.itemsize <= 8
+    if is_float and np.isfinite(array).all() and not has_subnormals(array.reshape(-1)):
         return Exact(np.array(array, float), binary=True)
     if not array.size:
         return Exact(array)

@@ -51,7 +51,7 @@ def from_layers(layers: Any, x: Any) -> Network:
     network.output, network.output_shape = stack.top, (*network.inputs[0].shape[:-1], stack.width)
     widths = "-".join(map(str, stack.widths))
     is_plain = len(stack.widths) > len(layers)
-    network.description = f"{widths} network" if is_plain else f"network of {len(layers)} layers"
+    network.description = f"{widths} network" if is_plain else f"{len(layers)}-layer network"
     # NumPy widens a float32 pass as soon as it meets the labels, so note how it began.
     network.dtypes = promoted(x, layers[0].get("W", x))
     return network
