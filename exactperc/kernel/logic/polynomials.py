@@ -20,6 +20,7 @@ from exactperc.kernel.rejection import require
 
 Monomial = tuple[Term, ...]  # sorted, with an atom repeated as often as its power
 by_order = attrgetter("order")
+_WORD_BITS = 64  # arithmetic on shorter integers is too quick to be worth timing
 
 
 class Polynomial:
@@ -30,7 +31,9 @@ class Polynomial:
         total: dict[Monomial, Rational] = {}
         for monomial, coefficient in terms:
             value = total[monomial] = total.get(monomial, 0) + coefficient
-            effort.afford_number(*value.as_integer_ratio())
+            if type(value) is not int or value.bit_length() > _WORD_BITS:
+                effort.afford_number(*value.as_integer_ratio())
+        effort.check_time()
         # Asking for the denominator also keeps floats out.
         exact = {m: c.numerator if c.denominator == 1 else c for m, c in total.items() if c}
         object.__setattr__(self, "terms", MappingProxyType(exact))
@@ -49,7 +52,10 @@ class Polynomial:
 
     def __mul__(self, other: "Polynomial | Rational") -> "Polynomial":
         if not isinstance(other, Polynomial):
-            return Polynomial((m, c * other) for m, c in self.terms.items())
+            is_one = type(other) is int and other == 1
+            return self if is_one else Polynomial((m, c * other) for m, c in self.terms.items())
+        if self is UNIT or other is UNIT:
+            return other if self is UNIT else self
         effort.afford(len(self.terms) * len(other.terms), effort.SIZE, "the size of a product")
         return Polynomial(
             (_times(m, n), c * d) for m, c in self.terms.items() for n, d in other.terms.items()
@@ -114,8 +120,10 @@ def canonical(term: Term) -> Term:
     """One representative for all the terms, or formulas, with this one's normal form."""
     if term.kind == "n":
         return normal(term).as_term()
+    if term.head in ("==", "!="):
+        return relation(gap(term).as_term(), term.head, 0)
     if term.is_comparison:
-        return relation(gap(term).as_term(), term.head.replace("<", ">"), 0)
+        return relation(0, term.head.replace(">", "<"), gap(term).as_term())
     if term.kind == "f":
         return Term(term.head, *map(canonical, term.args))
     if term.head != "bind":
@@ -165,6 +173,7 @@ def _linear(term: Term) -> Polynomial:
     return total(pieces)
 
 
+@lru_cache(maxsize=1 << 15)
 def _times(left: Monomial, right: Monomial) -> Monomial:
     effort.afford(len(left) + len(right), effort.DEGREE, "the degree of a product")
     return tuple(sorted(left + right, key=by_order))

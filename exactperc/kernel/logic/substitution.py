@@ -1,6 +1,7 @@
 """Substitution that never captures a variable."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from exactperc.kernel.logic.terms import Term
 from exactperc.kernel.rejection import require
@@ -25,6 +26,7 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return Term(term.head, *args)
 
 
+@lru_cache(maxsize=1 << 15)
 def applied(binder: Term, *values: Term) -> Term:
     """The body of a `bind`, at the given values of its variables."""
     require(len(values) == len(binder.args) - 1, "wrong number of indices")

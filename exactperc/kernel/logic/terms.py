@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from threading import Lock
 from typing import Any, NoReturn
 from weakref import WeakValueDictionary
@@ -71,10 +72,10 @@ class Term:
 
     def __new__(cls, head: str, *args: "Term", label: Rational | str = "") -> "Term":
         require(type(label) in ((int, Fraction) if head == "number" else (str,)), "bad label")
-        with _LOCK:
-            term = _TERMS.get((head, args, label))
-            if term is None:
-                term = _TERMS[head, args, label] = _build(head, args, label)
+        term = _TERMS.get((head, args, label))
+        if term is None:
+            with _LOCK:
+                term = _TERMS.setdefault((head, args, label), _build(head, args, label))
         return term
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -107,11 +108,16 @@ _TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _LOCK = Lock()
 
 
+@lru_cache(maxsize=1 << 10)
+def _fullmatch(pattern: str, kinds: str) -> bool:
+    return bool(re.fullmatch(pattern, kinds))
+
+
 def _build(head: str, args: tuple[Term, ...], label: Rational | str) -> Term:
     effort.check_time()
     require(head in _SIGNATURES and all(type(arg) is Term for arg in args), "unknown term")
     pattern, kind = _SIGNATURES[head]
-    require(bool(re.fullmatch(pattern, "".join(arg.kind for arg in args))), f"ill-formed {head}")
+    require(_fullmatch(pattern, "".join([arg.kind for arg in args])), f"ill-formed {head}")
     require(label == "" or head in ("number", "definition", *VARIABLES), "bad label")
     _check_binding(head, args)
     term = object.__new__(Term)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from fractions import Fraction
-from functools import cache, cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations, combinations_with_replacement, islice
 from math import ceil, gcd, lcm
 from typing import NamedTuple
@@ -47,6 +47,9 @@ def _square(root: Polynomial) -> Column:
     return Column(root * root, bool(root.constant()), root=root)
 
 
+_ONE = _square(UNIT)
+
+
 class Inequalities:
     """Facts, all reduced by one set of equations."""
 
@@ -54,24 +57,32 @@ class Inequalities:
         self, equations: Equations, facts: list[Theorem], squares: list[Polynomial]
     ) -> None:
         self.equations, self._facts, self._squares = equations, facts, squares
-        self._atom_sign = cache(self._find_atom_sign)
+        self._atom_signs: dict[Term, Column | None] = {}
+        self._monomial_signs: dict[Monomial, Column | None] = {}
 
     @cached_property
     def _bounds(self) -> list[Column]:
         columns = (self._column(fact) for fact in self._facts if fact.formula.head != "!=")
         return list({(frozenset(c.value.terms.items()), c.strict): c for c in columns}.values())
 
+    @cached_property
+    def _zeros(self) -> list[Column]:
+        return list(self._multiples_of_zero([()]))
+
     def _column(self, fact: Theorem) -> Column:
         polynomial, strict = gap(fact.formula), rules.is_strict(fact.formula)
         rounded = _rounded(polynomial, strict)
         reduction = self.equations.reduce(rounded or polynomial)
-        prove = cache(lambda: reduction.of(_round(fact, rounded) if rounded else fact))
-        return Column(reduction.remainder, strict and not rounded, (prove,))
+        return Column(
+            reduction.remainder,
+            strict and not rounded,
+            (lambda: reduction.of(_round(fact, rounded) if rounded else fact),),
+        )
 
     def prove(self, goal: Term, effort: Effort) -> Theorem | None:
         """An inequality, or with FALSE as the goal, that the facts contradict one another."""
         denial = self._column(rules.assume(negation(goal)))
-        columns = [_square(UNIT), denial, *self._bounds, *self._multiples_of_zero([()])]
+        columns = [_ONE, denial, *self._bounds, *self._zeros]
         if effort == Effort.PRODUCTS:
             columns += islice(self._products(denial), _MOST_COLUMNS)
         if effort >= Effort.SIGNS:
@@ -122,6 +133,16 @@ class Inequalities:
 
     def _sign(self, monomial: Monomial) -> Column | None:
         """The monomial or its negative, whichever is known to be nonnegative."""
+        if monomial not in self._monomial_signs:
+            self._monomial_signs[monomial] = self._find_sign(monomial)
+        return self._monomial_signs[monomial]
+
+    def _atom_sign(self, atom: Term) -> Column | None:
+        if atom not in self._atom_signs:
+            self._atom_signs[atom] = self._find_atom_sign(atom)
+        return self._atom_signs[atom]
+
+    def _find_sign(self, monomial: Monomial) -> Column | None:
         root, rest = square_root(monomial)
         signs = [self._atom_sign(atom) for atom in rest]
         for atom in root:
@@ -130,7 +151,18 @@ class Inequalities:
         known = [sign for sign in signs if sign]
         return _product(known) if len(known) == len(signs) else None
 
+    def _mentions(self, atom: Term) -> bool:
+        """Whether any fact could give the atom a sign."""
+        known = [
+            *(c.value for c in self._bounds),
+            *(gap(e.formula) for e in self.equations.unsolved),
+        ]
+        solved = any(pivot.atom is atom for pivot in self.equations.pivots)
+        return solved or any((atom,) in polynomial.terms for polynomial in known)
+
     def _find_atom_sign(self, atom: Term) -> Column | None:
+        if not self._mentions(atom):
+            return None
         for comparison in (">", ">=", "<", "<="):
             if fact := self.prove(relation(atom, comparison, 0), Effort.LINEAR):
                 return Column(gap(fact.formula), "=" not in comparison, (lambda: fact,))
@@ -147,6 +179,7 @@ def _quotients(targets: Iterable[Monomial], polynomial: Polynomial) -> Iterable[
     return dict.fromkeys(filter(None, found))
 
 
+@lru_cache(maxsize=1 << 12)
 def _rounded(polynomial: Polynomial, strict: bool) -> Polynomial | None:
     """Over the integers, 2n - 1 >= 0 and n > 0 both mean n - 1 >= 0. None if nothing is gained."""
     varying = {m: c for m, c in polynomial.terms.items() if m}

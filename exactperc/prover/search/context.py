@@ -1,21 +1,26 @@
 """What is known at one point of a proof, and the search for a comparison from it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from functools import cached_property
 
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import Polynomial, canonical, gap
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import PI, Term, parts_of, parts_of_exists, relation
+from exactperc.kernel.logic.terms import PI, Term, parts_of_exists, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.inequalities import Effort
 from exactperc.prover.algebra.monomials import atoms, degree
 from exactperc.prover.search import congruence, convergence
 from exactperc.prover.search.marks import Theorems
-from exactperc.prover.search.matching import guesses, spine
+from exactperc.prover.search.matching import guesses, is_simple, spine
 from exactperc.prover.search.pool import Lemma, Pool
 from exactperc.prover.steps import Stuck
+
+# A law can need a side condition, and that another law, without end.
+_DEEPEST_USE_OF_LAWS = 2
+_SIDE_CONDITIONS_OPEN = ContextVar("side conditions open", default=0)
 
 
 class Context:
@@ -92,9 +97,16 @@ class Context:
         if not premise.is_comparison:
             return self.known(premise) or self._in_general(premise)
         if any(atom.args or atom is PI for atom in atoms(gap(premise))):
-            return self.search(premise, side_condition=True)
+            return self._search_aside(premise)
         linear = degree(gap(premise)) <= 1 and all(v.head == "integer" for v in premise.free)
         return self.arithmetic.prove(premise, Effort.LINEAR if linear else Effort.PRODUCTS)
+
+    def _search_aside(self, premise: Term) -> Theorem | None:
+        token = _SIDE_CONDITIONS_OPEN.set(_SIDE_CONDITIONS_OPEN.get() + 1)
+        try:
+            return self.search(premise, side_condition=True)
+        finally:
+            _SIDE_CONDITIONS_OPEN.reset(token)
 
     def known(self, formula: Term) -> Theorem | None:
         """A general statement that is a fact, or that a fact implies, up to its normal form."""
@@ -104,29 +116,26 @@ class Context:
         return convergence.known(self, formula) if formula.head == "converges" else None
 
     def _leading_to(self, theorem: Theorem, formula: Term) -> Theorem | None:
-        """The formula, if it is what the theorem concludes from premises that are established."""
-        premises, conclusion = [], theorem.formula
-        while not _same(conclusion, formula):
-            if conclusion.head != "implies":
-                return None
-            premises.append(conclusion.args[0])
-            conclusion = conclusion.args[1]
-        for premise in premises:
-            if not (proof := self.establish(premise)):
-                self.open_premises[premise] = None
-                return None
-            theorem = rules.detach(theorem, proof)
-        return theorem if conclusion is formula else rules.restate(theorem, formula)
+        """The formula, if the theorem concludes it while its variables keep their names."""
+        if _same(theorem.formula, formula):
+            return theorem if theorem.formula is formula else rules.restate(theorem, formula)
+        first = theorem.formula.args[0]
+        if theorem.formula.head == "all" and first.args[0] in formula.free:
+            return self._leading_to(rules.specialize(theorem, first.args[0]), formula)
+        if theorem.formula.head != "implies":
+            return None
+        # Look ahead before establishing the premise, which is the costly part.
+        proof = self._leading_to(rules.detach(theorem, rules.assume(first)), formula)
+        premise = proof and self.establish(first)
+        if proof and not premise:
+            self.open_premises[first] = None
+        return proof and premise and rules.detach(rules.discharge(first, proof), premise)
 
     def _in_general(self, formula: Term) -> Theorem | None:
         if formula.head == "converges" or parts_of_exists(formula):
             return None
         # A law that itself needs a general premise could lead back here without end.
-        simple = [
-            fact
-            for fact in self.facts
-            if all(premise.is_comparison for premise in parts_of(fact.formula)[1])
-        ]
+        simple = [fact for fact in self.facts if is_simple(fact.formula)]
         try:
             return Context(self.theorems, simple).prove(formula, Context.close)
         except Stuck:
@@ -162,9 +171,16 @@ class Context:
         is_equation = goal.head == "=="
         if is_equation and not gap(goal):
             return rules.combine(goal)
+        lemmas, squares = list(lemmas), list(squares)
         pool = Pool(self, goal, about_facts=not side_condition)
+        # Most steps need only their hints, and gathering more is what takes the time.
+        pool.instantiate(lemmas)
+        hinted = Arithmetic([*self.comparisons, *pool.facts.values()])
+        if proof := hinted.eliminate(goal) if is_equation else hinted.prove(goal, Effort.LINEAR):
+            return proof
         attempts = []
-        for _ in pool.rounds([*lemmas, *((law, {}) for law in self.laws)]):
+        laws = self.laws if _SIDE_CONDITIONS_OPEN.get() <= _DEEPEST_USE_OF_LAWS else []
+        for _ in pool.rounds([*lemmas, *((law, {}) for law in laws)]):
             arithmetic = Arithmetic([*self.comparisons, *pool.facts.values()], squares)
             if proof := (arithmetic.eliminate if is_equation else arithmetic.prove)(goal):
                 return proof

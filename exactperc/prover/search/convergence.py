@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, canonical
 from exactperc.kernel.logic.rules import Product, Theorem
-from exactperc.kernel.logic.substitution import fresh
+from exactperc.kernel.logic.substitution import fresh, substitute
 from exactperc.kernel.logic.terms import LIMITS, Term, relation
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover import steps
+from exactperc.prover.search.matching import guesses, spine
 
 if TYPE_CHECKING:
     from exactperc.prover.search.context import Context
@@ -33,14 +34,18 @@ def known(context: "Context", goal: Term) -> Theorem | None:
     """From a fact about the same limit, or from the rules of differentiation."""
     term, value = goal.args
     facts = _about(term, context)
-    if term.head == "diff":
+    if term.head == "diff" and not facts:
         try:
             facts += filter(None, [context.apply(rules.differentiate(term, with_existence=True))])
         except Rejected:
             return None
     for fact in facts:
-        knowing = context.plus(value_of(fact))
-        if equal := knowing.search(relation(fact.formula.args[1], "==", value)):
+        if canonical(fact.formula) is canonical(goal):
+            return rules.restate(fact, goal)
+        same = relation(fact.formula.args[1], "==", value)
+        if canonical(value) is canonical(term):  # the goal asks only that it exists
+            return with_value(fact, steps.restated(value_of(fact), same), goal)
+        if equal := context.plus(value_of(fact)).search(same):
             return with_value(fact, equal, goal)
     return None
 
@@ -61,5 +66,14 @@ def with_value(fact: Theorem, equal: Theorem, goal: Term) -> Theorem:
 
 
 def _about(term: Term, context: "Context") -> list[Theorem]:
-    converging = (law for law in context.laws if law.formula.head == "converges")
-    return [law for law in converging if canonical(law.formula.args[0]) is canonical(term)]
+    """The facts, and the instances of general facts, which say that this term converges."""
+    target, found = canonical(term), []
+    for law in context.laws:
+        conclusion = spine(law.formula)[1]
+        if conclusion.head == "converges" and conclusion.args[0].head == term.head:
+            variables = spine(law.formula)[0]
+            for values in guesses(law.formula, {}, [target], context.variables | term.free):
+                about = substitute(conclusion.args[0], dict(zip(variables, values, strict=True)))
+                if canonical(about) is target:
+                    found.append(context.apply(law, values))
+    return [fact for fact in found if fact]

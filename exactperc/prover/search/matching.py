@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import gap, normal, of_atoms
+from exactperc.kernel.logic.polynomials import canonical, gap, normal, of_atoms
 from exactperc.kernel.logic.substitution import applied, opened, substitute
 from exactperc.kernel.logic.terms import VARIABLES, Term, parts_of
 from exactperc.prover.algebra.monomials import all_atoms, atoms, lone_coefficient
@@ -16,6 +16,7 @@ Values = dict[Term, Term]
 _MOST_INSTANCES = 12
 
 
+@lru_cache(maxsize=1024)
 def spine(formula: Term) -> tuple[list[Term], Term]:
     """All the variables, also those that follow a premise, and the last conclusion."""
     variables, _, conclusion = parts_of(formula)
@@ -23,6 +24,13 @@ def spine(formula: Term) -> tuple[list[Term], Term]:
         return variables, conclusion
     later, conclusion = spine(conclusion)
     return variables + later, conclusion
+
+
+def is_simple(formula: Term) -> bool:
+    """Whether all its premises are comparisons."""
+    _, premises, conclusion = parts_of(formula)
+    inner = conclusion.head != "all" or is_simple(conclusion)
+    return inner and all(premise.is_comparison for premise in premises)
 
 
 def guesses(
@@ -51,6 +59,8 @@ def _patterns(formula: Term) -> tuple[list[Term], list[Term]]:
     variables, conclusion = spine(formula)
     marked = {variable: Term(variable.head, label=f"?{variable.label}") for variable in variables}
     unknowns = [marked[variable] for variable in variables]
+    if conclusion.head == "converges":
+        return unknowns, [canonical(substitute(conclusion.args[0], marked))]
     if not conclusion.is_comparison:
         return unknowns, []
     found = dict.fromkeys(all_atoms(gap(substitute(conclusion, marked))))

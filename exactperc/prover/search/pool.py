@@ -46,10 +46,9 @@ class Pool:
     def rounds(self, lemmas: list[Lemma]) -> Iterator[None]:
         """Stop after each round that found something new."""
         tried = -1
-        lemmas = [lemma for lemma in lemmas if spine(lemma[0].formula)[1].is_comparison]
         for using_lemmas, merging, unfolding in _ROUNDS:
             if using_lemmas:
-                self._instantiate(lemmas)
+                self.instantiate(lemmas)
             self.expand(unfolding=unfolding)
             if merging:
                 facts = [*self.context.comparisons, *self.facts.values()]
@@ -58,14 +57,14 @@ class Pool:
                 tried = len(self.facts)
                 yield
 
-    def _instantiate(self, lemmas: list[Lemma]) -> None:
+    def instantiate(self, lemmas: list[Lemma]) -> None:
         # What is spelled out comes first, so that its atoms are there for the rest to match.
         for spelled_out in (True, False):
             targets = list(self.atoms)
             self.add(
                 self.context.apply(theorem, values)
                 for theorem, given in lemmas
-                if bool(given) == spelled_out
+                if bool(given) == spelled_out and spine(theorem.formula)[1].is_comparison
                 for values in guesses(theorem.formula, given, targets, self.scope)
             )
 
