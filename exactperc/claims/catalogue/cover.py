@@ -114,40 +114,38 @@ _WITH_BIAS = Caveat(
 CLAIMS = [
     Claim(
         "cover-recursion",
-        "C(P+1,N) = C(P,N) + C(P,N-1).",
+        "The number C(P,N) of separable labellings obeys C(P+1,N) = C(P,N) + C(P,N-1).",
         (r"C(P+1,N) = C(P,N) + C(P,N-1)",),
         (GENERIC,),
-        ("cover.recursion", "cover.no_dimension"),
+        ("labellings.count_recursion", "labellings.cover_theorem", "cover.no_dimension"),
         (Check("certified", _regions_obey_recursion),),
-        (
-            Caveat("At N = 1 it needs C(P,0) = 0.", _empty_space_counts_nothing),
-            Caveat(
-                "It is proved of the closed form. That regions obey it is checked on instances, "
-                "not proved."
-            ),
-        ),
+        (Caveat("At N = 1 it needs C(P,0) = 0.", _empty_space_counts_nothing),),
         key=True,
+        related=("cover.recursion",),
     ),
     Claim(
         "cover-closed-form",
-        "C(P,N) = 2 sum_{k<N} binomial(P-1,k) meets the recursion, C(1,N) = 2 and C(P,1) = 2, "
-        "and is their only solution.",
+        "P patterns in general position in N dimensions have exactly C(P,N) = 2 sum_{k<N} "
+        "binomial(P-1,k) separable labellings. That sum is the only solution of the recursion with "
+        "C(1,N) = 2 and C(P,1) = 2.",
         (r"C(P,N) = 2\sum_{k=0}^{N-1}\genfrac{(}{)}{0}{0}{P-1}{k}",),
         (GENERIC,),
         (
+            *("labellings.cover_theorem", "position.general_position_exists"),
             *("cover.closed_form", "cover.recursion", "cover.one_pattern", "cover.one_dimension"),
             *("cover.uniqueness", "binomials.binomial_factorials"),
         ),
         (Check("certified", _formula_matches_regions),),
         (Caveat("It needs general position.", _dependent_points_count_less), _WITH_BIAS),
         key=True,
+        related=("labellings.cover_theorem_with_bias",),
     ),
     Claim(
         "half-at-capacity",
-        "C(2N,N)/2^(2N) = 1/2 for every N >= 1.",
+        "Exactly half of the labellings of 2N patterns are separable: C(2N,N)/2^(2N) = 1/2.",
         (r"\frac{C(2N,N)}{2^{2N}} = \frac{1}{2}",),
-        ("N >= 1.",),
-        ("cover.half_at_capacity",),
+        (GENERIC,),
+        ("labellings.half_are_separable", "cover.half_at_capacity"),
         (Check("certified", _half_by_summation),),
         key=True,
     ),
@@ -157,26 +155,29 @@ CLAIMS = [
         "Binomial(P-1, 1/2).",
         (r"\frac{C(P,N)}{2^P} = \Pr[B \leq N-1], \quad B \sim \mathrm{Bin}(P-1, 1/2)",),
         (GENERIC,),
-        ("cover.probability_is_a_tail",),
+        ("labellings.separable_fraction_is_a_tail", "cover.probability_is_a_tail"),
     ),
     Claim(
         "two-dimensions",
-        "C(P,2) = 2P: P lines cut the circle of weights into 2P arcs.",
+        "In the plane, P patterns have C(P,2) = 2P separable labellings.",
         (
             r"C(P,2) = 2P",
             r"V = \int \, d\mu_2(w) \prod_{\mu=1}^{P} \Theta(\sigma^\mu\, w\cdot\xi^\mu)",
         ),
         (GENERIC,),
-        ("cover.two_dimensions",),
+        ("labellings.separable_in_the_plane", "cover.two_dimensions"),
         (Check("certified", _plane_counts),),
         (_WITH_BIAS,),
     ),
     Claim(
         "typical-not-every",
-        "C(P,N) = 2^P exactly when P <= N.",
+        "Every labelling is separable, C(P,N) = 2^P, exactly when P <= N.",
         (r"C(P,N) = 2^P \ \Leftrightarrow\ P \leq N",),
-        ("P >= 0 and N >= 0.",),
-        ("cover.every_labelling", "cover.not_every_labelling"),
+        ("P >= 0 patterns in general position in N >= 0 dimensions.",),
+        (
+            *("labellings.all_are_separable", "labellings.some_are_not_separable"),
+            *("cover.every_labelling", "cover.not_every_labelling"),
+        ),
         caveats=(
             Caveat("Below alpha = 2 a solution is likely, not certain.", _likely_is_not_certain),
         ),

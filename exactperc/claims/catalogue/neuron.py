@@ -57,10 +57,10 @@ CLAIMS = [
     Claim(
         "hard-sign-gradient",
         "The hard sign is constant within distance |h| of any h != 0, so its derivative is 0 "
-        "there. At 0 its difference quotients are unbounded, so it has none.",
+        "there. At 0 its difference quotients have no limit, so it has none.",
         (r"\frac{d}{dh}\,\mathrm{sign}\,h = 0 \quad (h \neq 0)",),
         ("h is real. The result at 0 holds whatever value sign(0) is given.",),
-        ("sign.sign_locally_constant", "sign.sign_derivative", "sign.sign_quotients_unbounded"),
+        ("sign.sign_locally_constant", "sign.sign_derivative", "sign.no_derivative_at_zero"),
         caveats=(
             Caveat(
                 "sign(0) is usually left undefined. Here a zero field is never a correct "

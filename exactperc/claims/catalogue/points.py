@@ -101,8 +101,11 @@ CLAIMS = [
         checks=(Check("certified", _structure_lowers_the_count),),
         caveats=(
             Caveat('"Collinear" must mean linearly dependent.', _collinear_is_not_dependent),
-            ON_INSTANCES,
+            Caveat(
+                "The bound is proved. That dependence lowers the count is checked on instances."
+            ),
         ),
+        related=("labellings.cover_bound",),
     ),
     Claim(
         "strict-convention",

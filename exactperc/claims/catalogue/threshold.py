@@ -43,8 +43,8 @@ def _curve_nears_the_normal(library: Library) -> str:
 CLAIMS = [
     Claim(
         "capacity-threshold",
-        "At a fixed load alpha = P/N, the probability C(P,N)/2^P tends to 1 below alpha = 2 and "
-        "to 0 above it. It falls over a window whose width is exactly of order N^(-1/2).",
+        "If the load P/N tends to alpha, the fraction of labellings that are separable tends to 1 "
+        "for alpha < 2 and to 0 for alpha > 2. It falls over a window whose width is exactly of order N^(-1/2).",
         (
             r"\left|\frac{C(P,N)}{2^P} - \Theta(2-\alpha)\right| \leq "
             r"\frac{\alpha}{N(\alpha-2)^2} \quad (\alpha \neq 2)",
@@ -52,7 +52,9 @@ CLAIMS = [
         ),
         ("Labels are independent and equally likely; patterns are in general position.",),
         (
+            *("capacity.all_separable_in_the_limit", "capacity.none_separable_in_the_limit"),
             *(
+                "labellings.cover_theorem",
                 "cover.probability_is_a_tail",
                 "binomials.binomial_mean",
                 "binomials.binomial_variance",
@@ -62,11 +64,7 @@ CLAIMS = [
         ),
         (Check("enclosed", _width_nears_its_limit), Check("enclosed", _curve_nears_the_normal)),
         (
-            Caveat(
-                "The kernel proves the bounds, for every N; the mean and variance are at n = P "
-                "- 1. The last step, from a bound of order 1/N to a limit, is ordinary analysis "
-                "outside the kernel."
-            ),
+            Caveat("The binomial's mean and variance are at n = P - 1."),
             Caveat(
                 "The limiting curve and the constant of its width are checked at the listed N, "
                 "not proved."

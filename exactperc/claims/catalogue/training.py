@@ -101,10 +101,10 @@ CLAIMS = [
         "updates: the signed patterns (1,0) and (-K,1) need more than K.",
         (r"\xi^1 = (1, 0),\ \xi^2 = (-K, 1): \quad \mathrm{updates} > K",),
         (
-            "Training starts at zero. Repeated patterns and zero coordinates make up any larger "
-            "P and N.",
+            "Training starts at zero, and may take its mistakes in any order. Repeated patterns and "
+            "zero coordinates make up any larger P and N.",
         ),
-        ("training.many_updates", "training.many_updates_suffice"),
+        ("slow_training.feasible_but_slow",),
         (Check("certified", _updates_grow_without_bound),),
     ),
     Claim(

@@ -35,7 +35,7 @@ class Context:
         self._settled: dict[Term, Theorem | None] = {fact.formula: fact for fact in self.facts}
 
     def plus(self, *facts: Theorem) -> "Context":
-        return Context(self.theorems, [*self.facts, *facts]) if facts else self
+        return type(self)(self.theorems, [*self.facts, *facts]) if facts else self
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
@@ -137,7 +137,7 @@ class Context:
         # A law that itself needs a general premise could lead back here without end.
         simple = [fact for fact in self.facts if is_simple(fact.formula)]
         try:
-            return Context(self.theorems, simple).prove(formula, Context.close)
+            return type(self)(self.theorems, simple).prove(formula, Context.close)
         except Stuck:
             return None
 

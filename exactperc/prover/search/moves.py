@@ -49,7 +49,7 @@ def induction(context: Context, goal: Term, move: Induction, base: Prover, step:
     carried = [
         f for f in context.facts if any(moving & g.free for g in (f.formula, *f.assumptions))
     ]
-    fixed = Context(context.theorems, [fact for fact in context.facts if fact not in carried])
+    fixed = type(context)(context.theorems, [fact for fact in context.facts if fact not in carried])
     claim = statement(move.varying, [fact.formula for fact in carried], goal)
     principle = rules.induction(n, start, claim)
     first, following = principle.formula.args[0], principle.formula.args[1].args[0]
