@@ -14,7 +14,8 @@ from exactperc.kernel.reading import TooLarge
 from exactperc.kernel.rejection import Rejected
 from exactperc.results import Result
 
-Table = Callable[[bool], tuple[Any, Any]]
+# From a checked certificate, which tells how to read the table, to its points and labels.
+Table = Callable[[dict[str, Any]], tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
@@ -46,17 +47,30 @@ class Checked(Result):
 
 
 def check(
-    source: AnyPath | dict[str, Any], X: Any = None, y: Any = None, *, positive: Any = None
+    source: AnyPath | dict[str, Any],
+    X: Any = None,
+    y: Any = None,
+    *,
+    positive: Any = None,
+    degree: Any = 1,
+    **reading: Any,
 ) -> Checked:
     """Check a proof file, a certificate file, or a certificate as a dict.
 
-    With `X` and `y`, a certificate must also be about those points and labels.
+    With `X` and `y`, a certificate must also be about those points and labels. They are read as by
+    `separate`, with its options `degree`, `categorical`, `drop_missing` and `fractions`.
     """
-    return check_against(source, None if X is None else lambda labelled: (X, y), positive)
+
+    def table(document: dict[str, Any]) -> tuple[Any, Any]:
+        from exactperc.geometry.separation.result import design_table
+
+        read = design_table(X, y, bias=document["bias"], degree=degree, **reading)
+        return read.points, read.labels
+
+    return check_against(source, None if X is None else table, positive)
 
 
 def check_against(source: AnyPath | dict[str, Any], table: Table | None, positive: Any) -> Checked:
-    """`table(labelled)` gives the points and labels, once it is known whether labels are needed."""
     if isinstance(source, dict):
         return _certificate("the certificate", source, table, positive)
     data = read_bytes(source, limits.JSON_BYTES)
@@ -72,11 +86,9 @@ def _certificate(name: str, document: Any, table: Table | None, positive: Any) -
     try:
         establishes = [check_certificate(document)]
         if table:
-            from exactperc.geometry.certificates import has_labels, require_about
+            from exactperc.geometry.certificates import require_about
 
-            establishes.append(
-                require_about(document, *table(has_labels(document)), positive=positive)
-            )
+            establishes.append(require_about(document, *table(document), positive=positive))
     except TooLarge as error:
         raise LimitError(f"{name}: {error}") from None
     except Rejected as error:

@@ -1,19 +1,30 @@
 """Writing certificates, and telling whether one is about a given table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from exactperc.exact.labels import Labelling, labellings
+from exactperc.exact.numbers import exact_text
 from exactperc.exact.points import Points, as_points
-from exactperc.kernel.certificates import FORMAT, VERSION
+from exactperc.kernel.certificates import FORMAT, version_of
 from exactperc.kernel.reading import read_rationals
 from exactperc.kernel.rejection import Rejected, require
 
 
 def certificate(points: Points, *, bias: bool, kind: str, **evidence: Any) -> dict[str, Any]:
-    header = {"format": FORMAT, "version": VERSION, "kind": kind, "bias": bool(bias)}
+    header = {"format": FORMAT, "version": version_of(evidence), "kind": kind, "bias": bool(bias)}
     return header | evidence | {"points": points.texts()}
+
+
+def texts(numbers: list[int] | None) -> list[str]:
+    return list(map(exact_text, numbers or ()))
+
+
+def numbered(rows: list[int] | None, first: int, kept: Sequence[int] | None = None) -> list[int]:
+    """Rows counted from `first`. `kept` gives their places in a file, if some were dropped."""
+    return [first + (row if kept is None else int(kept[row])) for row in rows or ()]
 
 
 def has_labels(document: dict[str, Any]) -> bool:
@@ -42,11 +53,11 @@ def require_about(document: dict[str, Any], X: Any, y: Any = None, *, positive: 
     return f"its points and labels are those of the table ({'; '.join(names)})"
 
 
-def _require_same_points(texts: list[list[str]], points: Points) -> None:
-    theirs, ours = f"{len(texts)} x {len(texts[0])}", "{} x {}".format(*points.shape)
+def _require_same_points(written: list[list[str]], points: Points) -> None:
+    theirs, ours = f"{len(written)} x {len(written[0])}", "{} x {}".format(*points.shape)
     require(theirs == ours, f"the certificate is about {theirs} points, and the table has {ours}")
     whole = points.integral()
-    for j, (column, scale) in enumerate(zip(zip(*texts, strict=True), whole.scales, strict=True)):
+    for j, (column, scale) in enumerate(zip(zip(*written, strict=True), whole.scales, strict=True)):
         numerators, denominator = read_rationals(list(column), "points")
         top, bottom = (scale * denominator).as_integer_ratio()
         differs = np.array(numerators, object) * bottom != whole.values[:, j].astype(object) * top

@@ -1,8 +1,8 @@
 """Linear feasibility in exact arithmetic, by Wolfe's method for the nearest point of a hull.
 
-One search answers three questions. The point of the rows' hull nearest the origin is either the
+One search answers two questions. The point of the rows' hull nearest the origin is either the
 origin (Gordan's multipliers) or separating weights. Between the hulls of two classes it gives the
-largest margin. Over a shifted cone it gives Stiemke's multipliers, or weights that separate weakly.
+largest margin.
 """
 
 from collections import Counter
@@ -13,8 +13,6 @@ from typing import NamedTuple, cast
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from exactperc.kernel.linear import Rows
-
-FREE = -1
 
 
 class Nearest(NamedTuple):
@@ -29,28 +27,28 @@ def nearest_point(
 ) -> Nearest:
     """The shortest nonnegative combination in which each group's multipliers sum to 1.
 
-    Groups count from 0; a row in the group FREE is in no sum. At the optimum the chosen rows of
-    a group share one field, its level, and no other row of that group has less; a free row's level
-    is 0. `roughly` is content once each row is within a quarter of the mean level of its own.
+    Groups count from 0. At the optimum the chosen rows of a group share one field, its level, and
+    no other row of that group has less. `roughly` is content once each row is within a quarter of
+    the mean level of its own.
     """
-    corral = _Corral(rows, groups, start)
+    support = _Support(rows, groups, start)
     everything = None
-    while any(corral.point):
+    while any(support.point):
         everything = fmpz_mat(list(rows)) if everything is None else everything
         # Most rows never matter, so the search stays among the worst until it has met them all.
-        pool = corral.worst(everything, range(len(rows)), 4 * len(corral.point), roughly)
+        pool = support.worst(everything, range(len(rows)), 4 * len(support.point), roughly)
         if not pool:
             break
         pooled, entering = fmpz_mat([rows[i] for i in pool]), pool
         while entering:
-            corral.admit(entering[0])
-            entering = corral.worst(pooled, pool, 1, roughly)
-    return Nearest(primitive(corral.point), _multipliers(corral.shares))
+            support.admit(entering[0])
+            entering = support.worst(pooled, pool, 1, roughly)
+    return Nearest(primitive(support.point), _multipliers(support.shares))
 
 
-def zero_combination(rows: Rows, groups: Sequence[int]) -> dict[int, int]:
+def zero_combination(rows: Rows) -> dict[int, int]:
     """As `nearest_point`, for rows guessed to reach the origin. Empty if one solve fails."""
-    return _multipliers(_eliminate(rows, groups, list(range(len(rows))))[1])
+    return _multipliers(_eliminate(rows, [0] * len(rows), list(range(len(rows))))[1])
 
 
 def balance_columns(rows: Rows) -> tuple[list[list[int]], list[int]]:
@@ -74,7 +72,7 @@ def primitive(vector: Sequence[int | fmpz]) -> list[int]:
     return [int(entry // (divisor or 1)) for entry in vector]
 
 
-class _Corral:
+class _Support:
     """Independent rows with positive shares, whose combination is the nearest in their span."""
 
     def __init__(self, rows: Rows, groups: Sequence[int], start: Iterable[int]) -> None:
@@ -122,7 +120,7 @@ class _Corral:
         self.shares = {i: then for i, _, then in moves if then}
         whole = solution.numer_denom()[0].entries()
         self.point = (fmpz_mat([whole[: len(chosen)]]) * matrix).entries()
-        self.levels = [-entry for entry in whole[len(chosen) :]] + [fmpz(0)]
+        self.levels = [-entry for entry in whole[len(chosen) :]]
 
     def _lagrange(self, matrix: fmpz_mat, chosen: list[int]) -> fmpq_mat:
         """The shares at the nearest point of the span, then the negated level of each group."""

@@ -11,21 +11,29 @@ from flint import arb, fmpq, fmpz
 
 from exactperc.exact.numbers import exact_text, to_digits
 from exactperc.exact.real import Real
+from exactperc.geometry.certificates import numbered, texts
 from exactperc.geometry.feasibility import nearest_point, primitive
+from exactperc.geometry.separation import Separations, wording
 from exactperc.geometry.separation.guesses import guess_margin_support
-from exactperc.geometry.separation.problem import Problem
-from exactperc.geometry.separation.result import Separation, numbered, separate, texts
+from exactperc.geometry.separation.problem import SeparationProblem
+from exactperc.geometry.separation.result import Separation, separate
 from exactperc.kernel import linear
 from exactperc.kernel.rejection import Rejected
 from exactperc.results import Result
 
 
-def max_margin(
-    X: Any, y: Any, *, bias: bool, positive: Any = None, digits: int = 20, method: str = "auto"
-) -> "Margin":
-    """The hyperplane furthest from its nearest point, among those that separate the labels."""
+def max_margin(X: Any, y: Any = None, *, bias: bool, digits: int = 20, **options: Any) -> "Margin":
+    """The hyperplane furthest from its nearest point, among those that separate the labels.
+
+    The other options are those of `separate`.
+    """
     digits = to_digits(digits)
-    return Margin(separate(X, y, bias=bias, positive=positive, method=method), digits)
+    return Margin(separate(X, y, bias=bias, **options), digits)
+
+
+def with_margins(separations: Separations, digits: int) -> Separations:
+    """The largest margin of each class against the rest."""
+    return Separations([Margin(each, digits) for each in separations], separations)
 
 
 class Margin(Result):
@@ -43,15 +51,17 @@ class Margin(Result):
         self.margin: Real | None = None
         self.rows: list[int] | None = None
         self.multipliers: list[int] | None = None
+        self.support: list[int] = []  # `rows`, as places among the rows that were kept
         self._vector: list[int] | None = None
         if separation.separable and not separation.problem.is_unbounded:
             self._vector, support, self.margin_squared = _best_hyperplane(separation.problem)
-            self.rows, self.multipliers = list(support), list(support.values())
+            self.support, self.multipliers = list(support), list(support.values())
+            self.rows = separation.in_input(self.support)
             self.margin = Real(partial(_square_root, self.margin_squared), digits)
         self.weights, self.bias = separation.split(self._vector)
 
     def __repr__(self) -> str:
-        return f"<Margin: {self.summary()['margin']}>"
+        return f"<Margin: {self._margin_text}>"
 
     @property
     def certificate(self) -> dict[str, Any]:
@@ -64,13 +74,16 @@ class Margin(Result):
         return self.separation.evidence() | {
             "kind": "margin",
             "weights": texts(self._vector),
-            "rows": numbered(self.rows, 1),
+            "rows": numbered(self.support, 1),
             "multipliers": texts(self.multipliers),
             "margin_squared": exact_text(self.margin_squared),
         }
 
-    def to_json(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, Any]:
-        answer = self.separation.to_json(first_row, kept)
+    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+        return self.answer_json(first_row) | self.separation.table.to_json(first_row)
+
+    def answer_json(self, first_row: int) -> dict[str, Any]:
+        answer = self.separation.answer_json(first_row)
         if self.margin_squared is None or self.bias is None:
             return answer | {"margin_squared": None, "margin": None}
         return answer | {
@@ -78,23 +91,32 @@ class Margin(Result):
             "bias": exact_text(self.bias),
             "margin_squared": exact_text(self.margin_squared),
             "margin": str(self.margin),
-            "support_rows": numbered(self.rows, first_row, kept),
+            "support_rows": self.separation.in_input(self.support, first_row),
             "support_multipliers": texts(self.multipliers),
         }
 
-    def summary(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, str]:
-        lines = self.separation.summary(first_row, kept)
+    def summary(self, first_row: int = 0) -> dict[str, str]:
+        classes = {"classes": str(self.separation.labelling)}
+        return self.answer_lines(first_row) | classes | self.separation.context_lines(first_row)
+
+    def answer_lines(self, first_row: int) -> dict[str, str]:
+        lines = self.separation.answer_lines(first_row)
+        margin = {"separable": lines["separable"], "margin": self._margin_text}
         if self.margin_squared is None or self.weights is None or self.bias is None:
-            why = "no bound: there is only one class" if self.separable else "none"
-            return {"separable": lines["separable"], "margin": why} | lines
-        margin = {"separable": lines["separable"], "margin": str(self.margin)}
+            return margin | lines
         if len(squared := exact_text(self.margin_squared)) <= 200:
             margin["margin squared"] = squared
-        margin["support rows"] = ", ".join(map(str, numbered(self.rows, first_row, kept)))
+        margin["support rows"] = wording.rows_text(self.separation.table, self.support, first_row)
         return margin | lines | self.separation.hyperplane_lines(self.weights, self.bias)
 
+    @property
+    def _margin_text(self) -> str:
+        if self.margin is not None:
+            return str(self.margin)
+        return "no bound: there is only one class" if self.separable else "none"
 
-def _best_hyperplane(problem: Problem) -> tuple[list[int], dict[int, int], Fraction]:
+
+def _best_hyperplane(problem: SeparationProblem) -> tuple[list[int], dict[int, int], Fraction]:
     """The guessed support is nearly always right, and the kernel's check is how we find out."""
     signed = problem.signed()
     rows = signed.integer_rows()
@@ -106,7 +128,7 @@ def _best_hyperplane(problem: Problem) -> tuple[list[int], dict[int, int], Fract
 
 
 def _best_among(
-    problem: Problem,
+    problem: SeparationProblem,
     rows: linear.Rows,
     scales: Sequence[Fraction],
     chosen: Sequence[int],

@@ -8,8 +8,9 @@ dependency among the rows. The field of a row is `row . weights`.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import lcm
-from operator import mul
+from itertools import repeat
+from math import gcd, lcm
+from operator import itemgetter, mul
 
 from flint import fmpz, fmpz_mat
 
@@ -23,21 +24,14 @@ _LONG = 2**2000
 
 def check_weights(rows: Rows, weights: Sequence[int]) -> None:
     """Separable: every field is positive."""
-    for number, field in enumerate(_fields(rows, weights), 1):
+    for number, field in enumerate(fields_of(rows, weights), 1):
         if field <= 0:
             raise Rejected(f"the weights do not put row {number} strictly on its side")
 
 
 def check_multipliers(rows: Rows, multipliers: Sequence[int]) -> None:
     """Not separable (Gordan): the same combination of the fields is 0, so not all are positive."""
-    require(not any(_combination(rows, multipliers)), "the weighted rows do not sum to zero")
-
-
-def check_weak_weights(rows: Rows, weights: Sequence[int]) -> None:
-    """No overlap: no field is negative, and at least one is positive."""
-    fields = list(_fields(rows, weights))
-    require(all(field >= 0 for field in fields), "the weights put a row on the wrong side")
-    require(any(fields), "the weights leave every row on the boundary")
+    require(not any(combination(rows, multipliers)), "the weighted rows do not sum to zero")
 
 
 def check_overlap(rows: Rows, multipliers: Sequence[int]) -> None:
@@ -52,26 +46,29 @@ def check_overlap(rows: Rows, multipliers: Sequence[int]) -> None:
     check_multipliers(totals, list(sharing))
 
 
-def check_surrounding(rows: Rows, probes: Rows) -> None:
-    """Any n + 1 rows that are within 1 of these, entry by entry, surround the origin.
+def check_balance(rows: Rows, multipliers: Sequence[int], probes: Rows) -> list[list[int]]:
+    """Positive multipliers near these make the rows sum to zero. Returns the rows' null space.
 
-    That is, they span all n dimensions, and positive multipliers make them sum to zero; so a table
-    that holds them overlaps. Showing this is far cheaper than finding the multipliers.
-
-    Let F[j][i] be the field of row i under probe j, and give the last row the multiplier 1. The
-    others, m, must solve m[j] = (-F[j][n] - sum of F[j][i] m[i] over i != j) / F[j][j]. Under the
-    condition below, the right side maps the cube [0, 1]^n into its interior, so it has a fixed
-    point there. The condition also makes F diagonally dominant. Hence the rows span, and so do
-    the probes; and a combination of rows whose field is 0 under every probe is zero.
+    Showing this is far cheaper than finding those multipliers. With r probes, the first r are to
+    be corrected by factors 1 + d[i]. Let F[j][i] be the field under probe j of row i times its
+    multiplier, and e[j] that of the whole sum; then d must solve F d = -e. The condition below
+    makes F diagonally dominant, and puts each d[i] between -1 and 1. So the corrected sum has the
+    field 0 under every probe. It lies in the span of the first r rows, and F is invertible; so it
+    is zero.
     """
-    n = len(probes)
-    require(n > 0 and len(rows) == n + 1, "there must be one more row than probes")
-    _require_width([*rows, *probes], n)
-    table = fmpz_mat(list(probes)) * fmpz_mat(list(rows)).transpose()
-    for j, (*fields, last) in enumerate(table.tolist()):
-        own, error = fields.pop(j), sum(map(abs, probes[j]))
-        others = sum(map(abs, fields)) + (n + 1) * error
-        require(others < -last < own - others, "the rows are not shown to surround the origin")
+    require(all(multiplier > 0 for multiplier in multipliers), "a multiplier is not positive")
+    total, r = combination(rows, multipliers), len(probes)
+    _require_width(probes, len(total))
+    require(0 < r < len(rows), "there must be probes, and more rows than probes")
+    table = fmpz_mat(list(probes)) * fmpz_mat([*rows[:r], total]).transpose()
+    for j, (*fields, error) in enumerate(table.tolist()):
+        spread = sum(map(mul, map(abs, fields), multipliers)) + abs(error)
+        require(spread < 2 * fields[j] * multipliers[j], "the rows are not shown to balance")
+    if r == len(total):
+        return []
+    null = null_space(rows[:r], len(total))
+    require(not any(map(any, fields_under(rows, null))), "the first rows do not span the others")
+    return null
 
 
 def check_margin(
@@ -90,9 +87,9 @@ def check_margin(
     exceeds |v|, and the weights are the best if theirs equals it.
     """
     integers, denominator = in_row_units(weights, scales)
-    least = min(_fields(rows, integers), default=0)
+    least = min(fields_of(rows, integers), default=0)
     require(least > 0, "the weights do not separate the rows")
-    total = _combination(support, multipliers)
+    total = combination(support, multipliers)
     require(len(total) == len(scales), "the support has rows of the wrong length")
     require(not bias or total[-1] == 0, "the two classes do not have equal total multipliers")
     units, common = in_row_units([1] * len(scales), scales)
@@ -112,7 +109,31 @@ def in_row_units(weights: Sequence[int], scales: Sequence[Fraction]) -> tuple[li
     return [weight * unit for weight, unit in zip(weights, units, strict=True)], denominator
 
 
-def _fields(rows: Rows, weights: Sequence[int]) -> Iterator[int | fmpz]:
+def null_space(rows: Rows, width: int) -> list[list[int]]:
+    """A basis of the weights that give each of these rows the field 0."""
+    if not rows:
+        return [[int(j == k) for j in range(width)] for k in range(width)]
+    basis, count = fmpz_mat(list(rows)).nullspace()
+    return [shortest([int(basis[j, k]) for j in range(width)]) for k in range(count)]
+
+
+def shortest(vector: list[int]) -> list[int]:
+    """The shortest integer vector in the direction of this one, which is not zero."""
+    common = gcd(*vector)
+    return [entry // common for entry in vector]
+
+
+def fields_under(rows: Rows, directions: Rows) -> list[list[int]]:
+    """For each row, its field under each direction. Most entries of a direction are usually 0."""
+    fields = []
+    for direction in directions:
+        used = [(itemgetter(j), weight) for j, weight in enumerate(direction) if weight]
+        terms = (map(mul, map(entry, rows), repeat(weight)) for entry, weight in used)
+        fields.append(map(sum, zip(repeat(0, len(rows)), *terms, strict=True)))
+    return [row for _, *row in zip(rows, *fields, strict=True)]
+
+
+def fields_of(rows: Rows, weights: Sequence[int]) -> Iterator[int | fmpz]:
     _require_width(rows, len(weights))
     if max(map(abs, weights), default=0) > _LONG:
         column = fmpz_mat([list(weights)]).transpose()
@@ -125,12 +146,12 @@ def _fields(rows: Rows, weights: Sequence[int]) -> Iterator[int | fmpz]:
         yield field
 
 
-def _combination(rows: Rows, multipliers: Sequence[int]) -> list[int | fmpz]:
+def combination(rows: Rows, multipliers: Sequence[int]) -> list[int | fmpz]:
     require(len(multipliers) == len(rows), "there must be one multiplier for each row")
     require(all(multiplier >= 0 for multiplier in multipliers), "a multiplier is negative")
     require(any(multipliers), "no multiplier is positive")
     _require_width(rows, len(rows[0]))
-    return list(_fields(list(map(list, zip(*rows, strict=True))), multipliers))
+    return list(fields_of(list(map(list, zip(*rows, strict=True))), multipliers))
 
 
 def _require_width(rows: Rows, width: int) -> None:

@@ -11,12 +11,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from exactperc.errors import InputError
+from exactperc.exact.points import Points, as_points
 from exactperc.geometry.margin import Margin
 from exactperc.geometry.separation import Separation
 from exactperc.geometry.volume.patterns import Floats
 from exactperc.limits import require_within
 from exactperc.plots import style
 from exactperc.plots.canvas import Canvas
+from exactperc.plots.settings import default_settings
 
 PANELS = 12
 _BOUNDARY: dict[str, Any] = {"color": style.INK, "linewidth": 2}
@@ -24,6 +26,7 @@ _MARGIN: dict[str, Any] = {"color": style.GREY, "linewidth": 1, "linestyle": "--
 _ROWS_FOR_COMPONENTS = 500
 
 
+@default_settings()
 def plot_separation(
     X: Any,
     y: Any,
@@ -43,12 +46,27 @@ def plot_separation(
         drawn = [plot_separation(X, y, *pair) for pair in zip(result, panels, strict=True)]
         return drawn[0]
     separation = result.separation if isinstance(result, Margin) else result
-    canvas = Canvas(X, y, separation.labelling, bias=separation.has_bias, ax=ax)
+    points, labelling = _points_to_draw(X, y, separation), separation.labelling
+    canvas = Canvas(points, labelling.signs, labelling, bias=separation.has_bias, ax=ax)
     if separation.separable:
         _draw_boundary(canvas, separation, result if isinstance(result, Margin) else None)
     else:
         _draw_conflict(canvas, separation)
     return canvas.finish()
+
+
+def _points_to_draw(X: Any, y: Any, separation: Separation) -> Points:
+    """The result's own, if it encoded columns, dropped rows or made features of `X`."""
+    table = separation.table
+    if table.points.categories or len(table.dropped) or table.label or separation.degree > 1:
+        return table.points
+    points = as_points(X)
+    if points.shape != table.points.shape or len(y) != len(points):
+        raise InputError(
+            "X and y must be those of the result, which has {:,} x {:,} points, not {:,} x {:,} "
+            "and {:,} labels".format(*table.points.shape, *points.shape, len(y))
+        )
+    return points
 
 
 def _draw_boundary(canvas: Canvas, separation: Separation, margin: Margin | None) -> None:
@@ -58,7 +76,7 @@ def _draw_boundary(canvas: Canvas, separation: Separation, margin: Margin | None
     offsets = []
     if margin and margin.margin and margin.rows:
         title += f", margin {margin.margin.with_digits(4)}"
-        (support,) = canvas.points.fractions(margin.rows[:1])
+        (support,) = canvas.points.fractions(margin.support[:1])
         field = sum(map(mul, [*support, 1], plane))
         offsets = [-field, field]
     if canvas.width <= 2:
@@ -79,7 +97,7 @@ def _draw_boundary(canvas: Canvas, separation: Separation, margin: Margin | None
 
 
 def _draw_conflict(canvas: Canvas, separation: Separation) -> None:
-    rows = separation.rows or []
+    rows = separation.analysis.conflicting or []
     title = "Not separable" + ("" if canvas.bias else " through the origin")
     if canvas.width <= 2:
         places = canvas.draw_columns(title)[rows]

@@ -30,6 +30,7 @@ EVIDENCE = {
     "margin": {"rows", "multipliers", "weights", "margin_squared"},
 }
 WRONG = (None, True, False, 0, 1, -1, 2, 6, 1.0, "", "0", "1", "-1", "1/2", "1/0", "1/-2", [], {})
+RANGES = ("finite", "+inf", "-inf", "either", "aliased")
 MISSPELT = (" 1", "1\n", "1_0", "+1", "0.5", "1e0", "\N{ARABIC-INDIC DIGIT ONE}")
 
 
@@ -111,7 +112,7 @@ def changes(value):
             yield from (value | {key: other} for other in changes(member))
     elif type(value) is list:
         yield from (value + value[-1:], [*value, "0"], value[::-1], tuple(value))
-        if all(type(member) is str for member in value):
+        if all(type(member) is str and member not in RANGES for member in value):
             yield from ([str(factor * Fraction(x)) for x in value] for factor in (0, -1, 2))
         for i, member in enumerate(value):
             yield value[:i] + value[i + 1 :]
@@ -120,6 +121,8 @@ def changes(value):
         yield from (value + 1, value - 1, -value, value - 5, float(value), str(value))
     elif value in KINDS:
         yield from (*KINDS, "dichotomies")
+    elif value in RANGES:
+        yield from RANGES
     elif type(value) is str and value[-1].isdigit():
         number, nudge = Fraction(value), Fraction(1, 10**30)
         yield from map(str, (number + 1, number - 1, -number, number + nudge, number - nudge))

@@ -39,6 +39,46 @@ def z3_kind(rows):
     return "quasi-complete" if weak else "overlap"
 
 
+def z3_separated(rows):
+    fields = z3_fields(rows)
+    admissible = [field >= 0 for field in fields]
+    return [i for i, field in enumerate(fields) if satisfiable(*admissible, field > 0)]
+
+
+def z3_coefficients(rows, bias):
+    """A word for each weight, with the bias last."""
+    width = len(rows[0])
+    weights, fields = [z3.Real(f"w{j}") for j in range(width)], z3_fields(rows)
+    kept, words = [], {}
+    for j in sorted(range(width), key=lambda j: not (bias and j == width - 1)):
+        others = [weights[k] == 0 for k in range(width) if k not in [*kept, j]]
+        if satisfiable(*(field == 0 for field in fields), *others, weights[j] == 1):
+            words[j] = "aliased"
+        else:
+            kept.append(j)
+    admissible = [*(field >= 0 for field in fields), *(weights[j] == 0 for j in words)]
+    for j in kept:
+        up, down = (satisfiable(*admissible, sign * weights[j] > 0) for sign in (1, -1))
+        words[j] = [["finite", "-inf"], ["+inf", "either"]][up][down]
+    return [words[j] for j in range(width)]
+
+
+def z3_joint(X, y, bias):
+    """The kind, and the rows that can beat every other class. No class's score is fixed at 0."""
+    points, classes = signed_rows(X, [1] * len(X), bias), sorted(set(y))
+    weights = {c: [z3.Real(f"w{c}_{j}") for j in range(len(points[0]))] for c in classes}
+    scores = [
+        {c: dot([z3.RealVal(str(x)) for x in p], weights[c]) for c in classes} for p in points
+    ]
+    leads = [[s[own] - s[c] for c in classes if c != own] for s, own in zip(scores, y, strict=True)]
+    every = [lead for row in leads for lead in row]
+    admissible = [lead >= 0 for lead in every]
+    wins = [i for i, row in enumerate(leads) if satisfiable(*admissible, *(x > 0 for x in row))]
+    if satisfiable(*(lead > 0 for lead in every)):
+        return "complete", wins
+    return "quasi-complete" if satisfiable(*admissible, z3.Sum(every) > 0) else "overlap", wins
+
+
 def assert_sound(X, y, result):
     """The weights separate, or the few rows conflict."""
     rows = signed_rows(X, y, result.has_bias)

@@ -53,7 +53,9 @@ def test_each_class_against_the_rest(run, tmp_path):
     answer = run("separable", "-", "--json", "--certificate", out, stdin=THREE_CLASSES).json
     assert [each["separable"] for each in answer["classes"]] == [True, False, True]
     assert answer["separable"] is False
-    assert "b against the rest  separable: no" in run("separable", "-", stdin=THREE_CLASSES).out
+    assert (answer["joint"]["separable"], answer["joint"]["kind"]) == (True, "complete")
+    text = " ".join(run("separable", "-", stdin=THREE_CLASSES).out.split())
+    assert "b against the rest separable no" in text
     document = json.loads(out.read_text())
     assert check_certificate(document).count("the labels") == 3
     assert "+1 is b, -1 is the rest" in require_about(document, [[0], [1], [2]], list("abc"))
@@ -131,3 +133,45 @@ def test_capacity(run):
 def test_plots(run, tmp_path, arguments):
     assert run(*arguments, "--plot", tmp_path / "out.svg").status == 0
     assert "<svg" in (tmp_path / "out.svg").read_text()
+
+
+DOSES = b"id,dose,arm,cured\n1,1,a,0\n2,2,a,1\n3,3,a,0\n4,1,b,1\n5,2,b,1\n"
+
+
+def test_categories_coefficients_and_their_certificate(run, tmp_path):
+    out, table = tmp_path / "out.json", tmp_path / "doses.csv"
+    table.write_bytes(DOSES)
+    options = ["--label", "cured"]
+    answer = run(
+        "separable", table, *options, "--coefficients", "--json", "--certificate", out
+    ).json
+    assert answer["separated_rows"] == [4, 5]
+    assert answer["coefficients"] == {"dose": "finite", "arm=b": "+inf", "bias": "finite"}
+    assert answer["encoded"] == [{"column": "arm", "levels": ["a", "b"], "reference": "a"}]
+    checked = run("check", out, "--data", table, *options)
+    assert (checked.status, "separated rows are 4, 5" in checked.out) == (0, True)
+    assert "coefficients" not in run("separable", table, *options, "--json").json
+
+
+@pytest.mark.parametrize(
+    ("saving", "checking"),
+    [
+        (["--keep", "id"], []),
+        (["--no-bias"], []),
+        (["--degree", 2], ["--degree", 2]),
+        (["--categorical", "dose"], ["--categorical", "dose"]),
+    ],
+)
+def test_check_reads_the_table_as_the_certificate_needs(run, tmp_path, saving, checking):
+    out, table = tmp_path / "out.json", tmp_path / "doses.csv"
+    table.write_bytes(DOSES)
+    assert run("separable", table, "--label", "cured", "--certificate", out, *saving).status == 0
+    assert run("check", out, "--data", table, "--label", "cured", *checking).status == 0
+    table.write_bytes(DOSES.replace(b"5,2,b", b"5,2,a"))
+    assert run("check", out, "--data", table, "--label", "cured", *checking).status == 1
+
+
+def test_degree(run):
+    answer = run("separable", DATA / "xor.csv", "--degree", 2, "--json").json
+    assert (answer["separable"], answer["columns"]) == (True, ["a", "b", "a^2", "a*b", "b^2"])
+    assert run("separable", DATA / "xor.csv", "--degree", 0).status == 2

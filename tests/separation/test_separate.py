@@ -11,19 +11,21 @@ from hypothesis import find, given, settings
 from sklearn import datasets
 
 import exactperc as ep
-from exactperc.geometry.separation import guesses, search, separate_classes
-from exactperc.geometry.separation.problem import DIMENSION, Problem
+from exactperc.geometry.separation import (
+    analysis,
+    balance,
+    guesses,
+    partition,
+    search,
+    separate_classes,
+)
+from exactperc.geometry.separation.problem import DIMENSION
 from exactperc.kernel.certificates import check_certificate
 from exactperc.kernel.rejection import Rejected
 from tests.separation.oracles import assert_sound, degenerate_sets, dot, signed_rows, z3_kind
 
 TINY = Fraction(1, 10**100)
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, 1, 1, -1]
-
-
-@pytest.fixture
-def always_guess(monkeypatch):
-    monkeypatch.setattr(Problem, "is_guessed", property(lambda self: self.method == "auto"))
 
 
 def settle(X, y, bias, **options):
@@ -39,6 +41,7 @@ def settle(X, y, bias, **options):
         weights, offset = result.weak_hyperplane
         fields = [dot(row, [*weights, *[offset] * bias]) for row in signed_rows(X, y, bias)]
         assert min(fields) == 0 < max(fields)
+        assert result.separated_rows == [i for i, field in enumerate(fields) if field]
     return result.kind
 
 
@@ -136,7 +139,7 @@ def test_a_long_table_is_checked_to_its_last_row(monkeypatch):
     monkeypatch.setattr(search, "_BLOCK_ENTRIES", 512)
     X, y, _ = gaussian(3000, 4)
     assert settle(X, y, True) == "complete"
-    guess = guesses.guess_separation(Problem(ep.separate(X, y, bias=True).problem.points, y, True))
+    guess = guesses.guess_separation(ep.separate(X, y, bias=True).problem)
     y[guess.fields.argmax()] *= -1
     monkeypatch.setattr(guesses, "guess_separation", lambda *_, **__: guess)
     assert not ep.separate(X, y, bias=True).separable
@@ -149,7 +152,9 @@ def test_wrong_guesses_change_no_answer(monkeypatch, support):
     expected = [settle(X, y, True) for y in (taught, random)]
     margin = ep.max_margin(X, taught, bias=True).margin_squared
     monkeypatch.setattr(guesses, "guess_separation", lambda *_, **__: guesses.Guess(list(support)))
-    monkeypatch.setattr(guesses, "guess_balancing_rows", lambda _: support)
+    wrong = [balance.Balance(support, [1] * len(support)), balance.Direction([1] * 13, X[:, 0])]
+    monkeypatch.setattr(partition, "balances_or_direction", lambda _: wrong)
+    monkeypatch.setattr(search, "balances_of_few", lambda *_: [])
     monkeypatch.setattr("exactperc.geometry.margin.guess_margin_support", lambda _: support)
     assert [settle(X, y, True) for y in (taught, random)] == expected == ["complete", "overlap"]
     assert ep.max_margin(X, taught, bias=True).margin_squared == margin
@@ -180,10 +185,22 @@ def test_a_fill_value_needs_no_exact_search(monkeypatch, fill):
 
 
 def test_the_kind_waits_until_it_is_asked_for(monkeypatch):
-    monkeypatch.delattr(search, "weak_weights_or_balance")
+    monkeypatch.delattr(analysis, "find_partition")
     result = ep.separate([[0], [0], [1]], [0, 1, 1], bias=True)
-    assert "kind" not in str(result)
     assert result.certificate["kind"] == "not-separable"
+
+
+def test_a_result_prints_as_the_command_does_whatever_has_been_read(run, tmp_path):
+    assert "quasi-complete" in str(ep.separate([[1], [2], [2], [3]], [0, 0, 1, 1], bias=True))
+    path = tmp_path / "table.csv"
+    for P, N in ((6, 1), (150, 4), (200, 70)):
+        X, taught, random = gaussian(P, N)
+        for y in (taught, random, np.arange(P) % 3):
+            np.savetxt(path, np.c_[X, y], "%.2f", ",")
+            results = separate_classes(ep.read_table(path), bias=True)
+            before = results.to_text(first_row=1)
+            assert results.to_json(first_row=1) == run("separable", path, "--json").json
+            assert before == results.to_text(first_row=1) == run("separable", path).out.rstrip()
 
 
 def test_iris():

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.points import Points
-from exactperc.geometry.separation.problem import Problem, sorted_sample
+from exactperc.geometry.separation.problem import SeparationProblem, sorted_sample
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -26,22 +26,17 @@ class Guess(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def guess_separation(problem: Problem, *, robust: bool = False) -> Guess:
-    """The point of the signed rows' hull nearest the origin, once rows and columns are scaled.
-
-    A column is scaled by its largest entry; if `robust`, by a usual one, since a fill value such
-    as 1e37 would flatten all the rest.
-    """
+def guess_separation(problem: SeparationProblem) -> Guess:
+    """The point of the signed rows' hull nearest the origin, once rows and columns are scaled."""
     floats, exponents = _unit_columns(problem.points, centred=problem.bias)
-    if robust:
-        usual = np.frexp(np.quantile(np.abs(floats), 0.75, axis=0, method="lower"))[1]
-        floats, exponents = np.ldexp(floats, -usual), exponents + usual
     rows = _signed(floats, problem)
     lifted = np.ones((len(rows), problem.width + 1))
     np.divide(rows, _lengths(rows), out=lifted[:, :-1])
     goal = np.zeros(problem.width + 1)
     goal[-1] = 1
-    support, residual = _nearest_in_cone(lifted, goal)
+    chosen, shares, residual = nearest_in_cone(lifted, goal)
+    # Where fewer rows reach the origin, the others are left with shares of rounding error.
+    support = chosen[shares > 100 * _NEGLIGIBLE].tolist()
     weights = -residual[:-1]
     fields = rows @ weights
     if not 0 < fields.min() <= fields.max() < np.inf:
@@ -56,20 +51,7 @@ def guess_separation(problem: Problem, *, robust: bool = False) -> Guess:
 
 
 @np.errstate(all="ignore")
-def guess_balancing_rows(problem: Problem) -> list[int]:
-    """The rows whose cone comes nearest to cancelling the sum of all rows.
-
-    Columns are scaled as `feasibility.balance_columns` scales them, so both seek the same point.
-    """
-    rows = _signed(problem.points.unit_columns()[0], problem)
-    if problem.bias:
-        rows[:, -1] /= 2
-    total = rows.sum(axis=0, keepdims=True)
-    return _nearest_in_cone(rows / _lengths(rows), -(total / _lengths(total))[0])[0]
-
-
-@np.errstate(all="ignore")
-def guess_margin_support(problem: Problem) -> list[int]:
+def guess_margin_support(problem: SeparationProblem) -> list[int]:
     """The rows nearest the best hyperplane. Distances matter, so all columns share one scale."""
     floats, exponents = _unit_columns(problem.points, centred=problem.bias)
     sizes = exponents + [log2(s.numerator) - log2(s.denominator) for s in problem.points.scales]
@@ -82,23 +64,7 @@ def guess_margin_support(problem: Problem) -> list[int]:
     floats *= problem.signs[:, None] / (1024 * _lengths(floats).max())
     members = np.eye(1 + problem.bias)[problem.groups()]
     goal = np.append(np.zeros(floats.shape[1]), np.ones(members.shape[1]))
-    return _nearest_in_cone(np.hstack([floats, members]), goal)[0]
-
-
-@np.errstate(all="ignore")
-def guess_probes(rows: Floats) -> tuple[int, list[list[int]]] | None:
-    """For `kernel.linear.check_surrounding`: the row to put last, and a probe for each other."""
-    try:
-        inverse = np.linalg.inv(np.hstack([rows, np.ones((len(rows), 1))]))
-    except np.linalg.LinAlgError:
-        return None
-    multipliers, duals = inverse[-1], inverse[:-1].T
-    last = int(multipliers.argmax())
-    probes = np.delete(duals - np.outer(multipliers / multipliers[last], duals[last]), last, 0)
-    probes *= 2.0**50 / np.abs(probes).max(axis=1, keepdims=True)
-    if not (multipliers.min() > 0 and np.isfinite(probes).all()):
-        return None
-    return last, probes.astype(np.int64).tolist()
+    return list(nearest_in_cone(np.hstack([floats, members]), goal)[0].tolist())
 
 
 def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any]]:
@@ -109,7 +75,7 @@ def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any
     return Points(points.values - sample[len(sample) // 2], points.scales).unit_columns()
 
 
-def _signed(floats: Floats, problem: Problem) -> Floats:
+def _signed(floats: Floats, problem: SeparationProblem) -> Floats:
     rows = np.ones((len(floats), problem.width))
     rows[:, : floats.shape[1]] = floats
     rows *= problem.signs[:, None]
@@ -124,38 +90,38 @@ def _lengths(rows: Floats) -> Floats:
     return np.asarray(lengths[:, None])
 
 
-def _nearest_in_cone(rows: Floats, goal: Floats) -> tuple[list[int], Floats]:
-    """The rows in the nonnegative combination nearest the goal, and the way from it to the goal.
+def nearest_in_cone(rows: Floats, goal: Floats) -> tuple[Indices, Floats, Floats]:
+    """The nonnegative combination nearest the goal: its rows, their shares, and what is lacking.
 
     A long table is met through a working set: the last support, and the rows that would help most.
     """
     count, width = rows.shape
     working, joining = np.arange(0, count, max(count // (4 * width + 100), 1)), 2 * width
     while True:
-        chosen, residual = _least_squares(rows[working], goal)
+        chosen, shares, residual = _least_squares(rows[working], goal)
         support = working[chosen]
         if len(working) == count or not residual.any():
-            return support.tolist(), residual
+            return support, shares, residual
         gains = rows @ residual
         if np.delete(gains, working).max() <= _NEGLIGIBLE * np.linalg.norm(residual):
-            return support.tolist(), residual
+            return support, shares, residual
         joining += joining // 4 + 1
         working = np.union1d(support, np.argsort(-gains)[:joining])
 
 
-def _least_squares(rows: Floats, goal: Floats) -> tuple[Indices, Floats]:
+def _least_squares(rows: Floats, goal: Floats) -> tuple[Indices, Floats, Floats]:
     from scipy.optimize import nnls
 
     try:
         shares, distance = nnls(rows.T, goal, maxiter=50 * len(goal) + 3 * len(rows))
     except (RuntimeError, ValueError):  # It cycled, or met an overflow.
-        return np.arange(0), 0 * goal
+        return np.arange(0), np.zeros(0), 0 * goal
     chosen = np.flatnonzero(shares > 0)
     if not _NEGLIGIBLE < distance < np.inf:
-        return chosen, 0 * goal
+        return chosen, shares[chosen], 0 * goal
     residual = goal - shares[chosen] @ rows[chosen]
     if distance < 1e-5:
         # Fields are as small as the distance squared, so rounding errors along the rows must go.
         basis = np.linalg.qr(rows[chosen].T)[0]
         residual -= basis @ (residual @ basis)
-    return chosen, residual
+    return chosen, shares[chosen], residual

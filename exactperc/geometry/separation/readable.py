@@ -9,14 +9,14 @@ from flint import fmpq, fmpz
 
 from exactperc.exact.points import Points
 from exactperc.geometry.feasibility import over_one_denominator, primitive
-from exactperc.geometry.separation.problem import Problem, sorted_sample
+from exactperc.geometry.separation.problem import SeparationProblem, sorted_sample
 from exactperc.kernel.linear import Rows
 
 _TEN = fmpq(10)
 
 
 def readable_weights(
-    problem: Problem, normal: Sequence[fmpq], rows: Rows, scales: Sequence[fmpq]
+    problem: SeparationProblem, normal: Sequence[fmpq], rows: Rows, scales: Sequence[fmpq]
 ) -> Iterator[list[int]]:
     """Ever finer roundings of `normal` that separate these signed rows, each with its bias last.
 

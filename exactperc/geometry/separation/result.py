@@ -1,67 +1,85 @@
 """`separate`, and what it returns."""
 
-from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from flint import fmpq
-
 from exactperc.counting.cover import model_name
-from exactperc.exact.labels import Labelling, labellings, to_labelling
-from exactperc.exact.numbers import exact_text
-from exactperc.exact.points import as_points
+from exactperc.errors import printable
+from exactperc.exact.labels import Labelling, to_labelling
+from exactperc.exact.numbers import exact_text, to_flag, to_integer
+from exactperc.files.tables import Table, as_table
 from exactperc.geometry.certificates import certificate
-from exactperc.geometry.separation import search
-from exactperc.geometry.separation.problem import Problem
+from exactperc.geometry.certificates import numbered as numbered  # Until training has moved.
+from exactperc.geometry.certificates import texts as texts
+from exactperc.geometry.monomials import polynomial_features
+from exactperc.geometry.separation import wording
+from exactperc.geometry.separation.analysis import Analysis
+from exactperc.geometry.separation.coefficients import Coefficients, find_coefficients
+from exactperc.geometry.separation.problem import SeparationProblem
 from exactperc.results import Result
-
-_MEANINGS = {
-    "complete": "no finite logistic estimate exists",
-    "quasi-complete": "no finite logistic estimate exists",
-    "overlap": "a finite logistic estimate exists",
-}
-_LONGEST_SHOWN = 2_000
 
 
 def separate(
-    X: Any, y: Any, *, bias: bool, positive: Any = None, method: str = "auto"
+    X: Any,
+    y: Any = None,
+    *,
+    bias: bool,
+    positive: Any = None,
+    categorical: Any = (),
+    drop_missing: bool = False,
+    fractions: bool = False,
+    degree: Any = 1,
+    coefficients: bool = False,
+    method: str = "auto",
 ) -> "Separation":
     """Whether a hyperplane strictly separates the labels `y` of the rows of `X`. Always certified.
 
-    `positive` names the class that is +1. `method="exact"` makes no floating-point guess.
+    `positive` names the class that is +1. Columns of text or categories, and those listed in
+    `categorical`, become indicators. `degree` uses all monomials up to that degree. `coefficients`
+    adds them to the text, the JSON and `kind_certificate`. `method="exact"` guesses nothing.
     """
-    points = as_points(X)
-    labelling = to_labelling(y, len(points), positive=positive)
-    return Separation(Problem(points, labelling.signs, bias, method), labelling)
+    reading = {"categorical": categorical, "drop_missing": drop_missing, "fractions": fractions}
+    table = design_table(X, y, bias=bias, degree=degree, **reading)
+    labelling = to_labelling(table.labels, len(table.points), positive=positive)
+    return Separation(table, labelling, bias, degree, coefficients, method)
 
 
-def separate_classes(
-    X: Any, y: Any, *, bias: bool, positive: Any = None, method: str = "auto"
-) -> list["Separation"]:
-    """Each class against the rest. Two classes, or a `positive` one, make a list of one."""
-    points = as_points(X)
-    return [
-        Separation(Problem(points, labelling.signs, bias, method), labelling)
-        for labelling in labellings(y, len(points), positive=positive)
-    ]
+def design_table(X: Any, y: Any, *, bias: bool, degree: Any = 1, **reading: Any) -> Table:
+    """The table with the columns that the weights multiply."""
+    table = as_table(X, y, bias=bias, **reading)
+    features = polynomial_features(table.points, degree)
+    if features is table.points:
+        return table
+    return replace(table, points=replace(features, categories=table.points.categories))
 
 
 class Separation(Result):
     """Integer `weights` and `bias` if separable; otherwise the `rows` that conflict.
 
-    What does not apply is None. Without a bias in the model, `bias` is 0. `multipliers`, `kind`
-    and the certificates are worked out, and checked, when first read.
+    What does not apply is None. Without a bias in the model, `bias` is 0. Rows are positions in
+    the input. All but the verdict and its weights are worked out, and checked, when first read.
     """
 
     level = "certified"
 
-    def __init__(self, problem: Problem, labelling: Labelling) -> None:
-        self.problem, self.labelling = problem, labelling
-        self.has_bias, self.source = bool(problem.bias), problem.points.source
-        self._verdict = search.decide(problem)
-        self.separable = self._verdict.weights is not None
-        self.weights, self.bias = self.split(self._verdict.weights)
-        self.rows = self._verdict.rows and list(self._verdict.rows)
+    def __init__(
+        self,
+        table: Table,
+        labelling: Labelling,
+        bias: bool,
+        degree: Any,
+        coefficients: bool,
+        method: str,
+    ) -> None:
+        self.table, self.labelling, self.degree = table, labelling, to_integer(degree, "degree")
+        self.problem = SeparationProblem(table.points, labelling.signs, bias, method)
+        self.has_bias, self.source = bool(bias), table.points.source
+        self._shows_coefficients = to_flag(coefficients, "coefficients")
+        self.analysis = Analysis(self.problem)
+        self.separable = self.analysis.weights is not None
+        self.weights, self.bias = self.split(self.analysis.weights)
 
     def __bool__(self) -> bool:
         return self.separable
@@ -70,58 +88,61 @@ class Separation(Result):
         answer = "separable" if self.separable else "not separable"
         return f"<Separation: {answer} {model_name(self.has_bias)}>"
 
-    @cached_property
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The name of each weight's column."""
+        return self.table.columns
+
+    @property
+    def rows(self) -> list[int] | None:
+        return None if self.separable else self.in_input(self.analysis.conflicting)
+
+    @property
     def multipliers(self) -> list[int] | None:
         """Positive integers for `rows`: the sum of multiplier x sign x (point, 1) is zero."""
-        verdict = self._verdict
-        if verdict.rows and not verdict.multipliers:
-            verdict = search.conflict_among(self.problem, verdict.rows) or verdict
-        return verdict.multipliers and list(verdict.multipliers)
+        return self.analysis.multipliers and list(self.analysis.multipliers)
 
-    @cached_property
+    @property
     def kind(self) -> str:
         """One of "complete", "quasi-complete" and "overlap"."""
-        rows, multipliers = self._verdict.rows, self._verdict.multipliers
-        if rows is None:
-            return "complete"
-        if multipliers is None or search.surround_origin(self.problem, rows):
-            return "overlap"
-        return "quasi-complete" if self._stiemke[0] else "overlap"
+        return self.analysis.kind
+
+    @property
+    def separated_rows(self) -> list[int]:
+        """Every row to which some weights give a positive field, while no field is negative."""
+        return self.in_input(self.analysis.separated)
 
     @property
     def weak_hyperplane(self) -> tuple[list[int], int] | None:
-        """If quasi-complete: weights and a bias that put no row on the wrong side."""
-        weights, bias = self.split(self._stiemke[0] if self.kind == "quasi-complete" else None)
+        """If quasi-complete: it has the separated rows on their side, and the others on it."""
+        weights, bias = self.split(self.analysis.weak_weights)
         return None if weights is None or bias is None else (weights, bias)
+
+    @property
+    def coefficients(self) -> dict[str, str]:
+        """For each column, and "bias": "finite", "+inf", "-inf", "either" or "aliased"."""
+        names = [*self.columns, *["bias"] * self.has_bias]
+        return dict(zip(names, self._coefficients.ranges, strict=True))
 
     @property
     def certificate(self) -> dict[str, Any]:
         """The certificate of `separable`."""
-        return self.certify(self.evidence(of_kind=False))
+        return self.certify(self.analysis.evidence(of_kind=False) | self._signs)
 
     @property
     def kind_certificate(self) -> dict[str, Any]:
-        """The certificate of `kind`, which implies `separable`."""
+        """The certificate of `kind` and `separated_rows`, and of `coefficients` if asked for."""
         return self.certify(self.evidence())
 
     def certify(self, evidence: dict[str, Any]) -> dict[str, Any]:
         return certificate(self.problem.points, bias=self.has_bias, **evidence)
 
-    def evidence(self, *, of_kind: bool = True) -> dict[str, Any]:
-        """The part of a certificate that belongs to this labelling."""
-        evidence: dict[str, Any]
-        if self.separable:
-            evidence = {"kind": "separable", "weights": texts(self._verdict.weights)}
-        elif of_kind and self.kind == "overlap":
-            raised, rows = self._stiemke[1], range(len(self.problem.signs))
-            multipliers = [exact_text(raised[i]) if i in raised else "1" for i in rows]
-            evidence = {"kind": "overlap", "multipliers": multipliers}
-        else:
-            evidence = {"kind": "not-separable", "rows": numbered(self._verdict.rows, 1)}
-            evidence["multipliers"] = texts(self.multipliers)
-            if of_kind:
-                evidence |= {"kind": "quasi-complete", "weights": texts(self._stiemke[0])}
-        return evidence | {"signs": self.problem.signs.tolist()}
+    def evidence(self) -> dict[str, Any]:
+        """The part of `kind_certificate` that belongs to this labelling."""
+        evidence = self.analysis.evidence(of_kind=True)
+        if self._shows_coefficients:
+            evidence["coefficients"] = deepcopy(self._coefficients.evidence)
+        return evidence | self._signs
 
     def split(self, vector: list[int] | None) -> tuple[list[int] | None, int | None]:
         """The weights and the bias, from a vector that ends in the bias if the model has one."""
@@ -129,59 +150,76 @@ class Separation(Result):
             return None, None
         return (vector[:-1], vector[-1]) if self.has_bias else (list(vector), 0)
 
-    def to_json(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, Any]:
-        """`kept` gives each row's number in its file, if some were left out."""
+    def in_input(self, places: list[int] | None, first_row: int = 0) -> list[int]:
+        """Rows that were kept, by their numbers in the input."""
+        return list((self.table.rows[places or []] + first_row).tolist())
+
+    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+        return self.answer_json(first_row) | self.table.to_json(first_row)
+
+    def answer_json(self, first_row: int) -> dict[str, Any]:
         answer: dict[str, Any] = {"separable": self.separable, "kind": self.kind}
+        answer["separated_rows"] = self.in_input(self.analysis.separated, first_row)
+        if self._shows_coefficients:
+            answer["coefficients"] = self.coefficients
         if self.bias is not None:
             answer |= {"weights": texts(self.weights), "bias": exact_text(self.bias)}
         else:
-            answer["rows"] = numbered(self.rows, first_row, kept)
+            answer["rows"] = self.in_input(self.analysis.conflicting, first_row)
             answer["multipliers"] = texts(self.multipliers)
         if weak := self.weak_hyperplane:
             answer |= {"weak_weights": texts(weak[0]), "weak_bias": exact_text(weak[1])}
         classes = {"positive": self.labelling.positive, "negative": self.labelling.negative}
-        context = {"model": model_name(self.has_bias), "input": self.source, "level": self.level}
-        return answer | classes | context
+        return answer | classes | self.context_json()
 
-    def summary(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, str]:
-        """It gives the kind only once that is known, so printing a result starts no search."""
+    def context_json(self) -> dict[str, Any]:
+        model = {"model": model_name(self.has_bias), "degree": self.degree}
+        return model | {"input": self.source, "level": self.level}
+
+    def summary(self, first_row: int = 0) -> dict[str, str]:
+        classes = {"classes": str(self.labelling)}
+        return self.answer_lines(first_row) | classes | self.context_lines(first_row)
+
+    def answer_lines(self, first_row: int) -> dict[str, str]:
         lines = {"separable": "yes" if self.separable else "no"}
-        if self.separable or "kind" in vars(self):
-            lines["kind"] = f"{self.kind}: {_MEANINGS[self.kind]}"
-            if weak := self.weak_hyperplane:
-                lines |= self.hyperplane_lines(*weak, prefix="weak ")
+        lines["kind"] = wording.kind_text(self.kind, self._estimate)
+        if self.kind == "quasi-complete":
+            separated, most = self.analysis.separated, wording.MOST_ROWS_SHOWN
+            lines["separated rows"] = wording.rows_text(self.table, separated, first_row, most)
+        if self._shows_coefficients:
+            found = self.coefficients
+            lines["coefficients"] = wording.beside(list(found), list(found.values()))
         if self.weights is not None and self.bias is not None:
-            lines |= self.hyperplane_lines(self.weights, self.bias)
-        else:
-            lines["conflicting rows"] = ", ".join(map(str, numbered(self.rows, first_row, kept)))
-            lines["multipliers"] = listed(
-                self.multipliers if self.problem.width < 64 else self._verdict.multipliers
-            )
-        return lines | {
-            "classes": str(self.labelling),
-            "model": model_name(self.has_bias),
-            "evidence": f"{self.level}, on exact {self.source} values",
-        }
+            return lines | self.hyperplane_lines(self.weights, self.bias)
+        if weak := self.weak_hyperplane:
+            lines |= self.hyperplane_lines(*weak, prefix="weak ")
+        conflicting = self.analysis.conflicting or []
+        lines["conflicting rows"] = wording.rows_text(self.table, conflicting, first_row)
+        # So many multipliers take long to find, and are nearly always too long to read.
+        many = len(conflicting) > wording.MOST_ROWS_SHOWN
+        shown = wording.TOO_LONG if many else wording.numbers_text(self.multipliers or [])
+        return lines | {"multipliers": shown}
+
+    def context_lines(self, first_row: int) -> dict[str, str]:
+        evidence = f"{self.level}, on exact {self.source} values"
+        lines = {"model": model_name(self.has_bias), "evidence": evidence}
+        return lines | self.table.summary(first_row)
 
     def hyperplane_lines(self, weights: list[int], bias: int, prefix: str = "") -> dict[str, str]:
-        lines = {f"{prefix}weights": listed(weights)}
-        return lines | ({f"{prefix}bias": listed([bias])} if self.has_bias else {})
+        lines = {f"{prefix}weights": wording.numbers_text(weights, self.table.points.columns)}
+        return lines | ({f"{prefix}bias": wording.numbers_text([bias])} if self.has_bias else {})
+
+    @property
+    def _estimate(self) -> str:
+        """Of several classes, one against the rest says nothing about the multinomial model."""
+        if self.labelling.negative != "the rest":
+            return "logistic estimate"
+        return f"estimate for {printable(self.labelling.positive)} against the rest"
+
+    @property
+    def _signs(self) -> dict[str, Any]:
+        return {"signs": self.problem.signs.tolist()}
 
     @cached_property
-    def _stiemke(self) -> tuple[list[int] | None, dict[int, fmpq]]:
-        return search.weak_weights_or_balance(self.problem)
-
-
-def texts(numbers: list[int] | None) -> list[str]:
-    return list(map(exact_text, numbers or ()))
-
-
-def numbered(rows: list[int] | None, first: int, kept: Sequence[int] | None = None) -> list[int]:
-    return [first + (row if kept is None else int(kept[row])) for row in rows or ()]
-
-
-def listed(numbers: list[int] | None) -> str:
-    """Numbers for a reader. None stands for numbers too long to be worth working out unasked."""
-    if numbers is None or sum(number.bit_length() for number in numbers) > 3 * _LONGEST_SHOWN:
-        return "too long to show here; the JSON form has every digit"
-    return ", ".join(texts(numbers))
+    def _coefficients(self) -> Coefficients:
+        return find_coefficients(self.analysis)

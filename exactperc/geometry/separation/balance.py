@@ -1,0 +1,120 @@
+"""Guessing, in floats, at rows that balance: positive multipliers make them sum to zero.
+
+Nothing here is trusted. The kernel's `check_balance` judges each guess.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from exactperc.geometry.separation.conditioning import Integers, Picture, to_integers
+from exactperc.geometry.separation.guesses import Floats, Indices, nearest_in_cone
+from exactperc.geometry.separation.interior import estimate, whitened
+
+# Each round resolves about six more digits.
+_MOST_ROUNDS = 200
+# A multiplier below this share of the largest may be rounding error.
+_CLEAR = 1e-10
+
+
+class Balance(NamedTuple):
+    """Rows with their multipliers: exact ones, or close ones with `check_balance`'s probes.
+
+    The first `rank` rows are a basis of all.
+    """
+
+    rows: list[int]
+    multipliers: list[int]
+    probes: list[list[int]] | None = None
+
+    @property
+    def rank(self) -> int:
+        return len(self.rows) - 1 if self.probes is None else len(self.probes)
+
+
+class Direction(NamedTuple):
+    """Weights that seem to separate the rows, and a measure of each row's field."""
+
+    weights: list[int]
+    fields: Floats
+
+
+def balances_or_direction(rows: Integers) -> Iterator[Balance | Direction]:
+    """Guess after guess, each from a closer look at the rows that seemed tied in the last."""
+    picture = Picture(rows)
+    everything, emphasis = np.arange(len(rows)), picture.even_emphasis()
+    for _ in range(_MOST_ROUNDS):
+        columns, floats = picture.focus(everything, emphasis)
+        if not len(columns):
+            yield Balance([0], [1])
+            return
+        weights, multipliers, leaning = estimate(floats)
+        if weights is not None:
+            fields = floats @ weights / np.abs(floats).max(axis=1)
+            yield Direction(picture.exact_weights(weights[None], columns)[0], fields)
+            return
+        tied = np.flatnonzero((leaning > 1) & (multipliers > 0))
+        if guess := _with_probes(picture, tied, emphasis[tied] + np.log2(multipliers[tied])):
+            yield guess
+        emphasis += np.log2(leaning) / 2
+
+
+def balance_of_few(rows: Integers) -> Balance | None:
+    """For rows that seem to have just one dependency."""
+    picture = Picture(rows)
+    everything, emphasis = np.arange(len(rows)), picture.even_emphasis()
+    columns, floats = picture.focus(everything, emphasis)
+    if len(columns) != len(rows) - 1:
+        return None
+    shares = np.linalg.qr(floats, "complete")[0][:, -1]
+    if not (shares * shares[0]).min() > 0:
+        return None
+    return _with_probes(picture, everything, emphasis + np.log2(np.abs(shares)))
+
+
+def balances_of_few(rows: Integers, multipliers: list[int]) -> Iterator[Balance]:
+    """Among rows that balance with these multipliers: guesses at a few that have one dependency.
+
+    A few rows that all but balance are kept, and the others are looked at ever more closely until
+    it is clear which of them make up the difference.
+    """
+    picture, everything = Picture(rows), np.arange(len(rows))
+    emphasis, kept = np.array([float(each.bit_length()) for each in multipliers]), everything
+    for _ in range(_MOST_ROUNDS):
+        floats = whitened(picture.focus(everything, emphasis)[1])[0]
+        lifted = np.column_stack([floats, np.isin(everything, kept)])
+        support, shares, _ = nearest_in_cone(lifted, np.eye(lifted.shape[1])[-1])
+        if not len(support):
+            return
+        clear = shares > _CLEAR * shares.max()
+        kept, change = support[clear], np.full(len(rows), np.log2(_CLEAR))
+        change[kept] = np.log2(shares[clear])
+        emphasis += change
+        guess = _with_probes(picture, kept, emphasis[kept])
+        if guess and guess.rank == len(kept) - 1:
+            yield guess
+
+
+@np.errstate(all="ignore")
+def _with_probes(picture: Picture, chosen: Indices, emphasis: Floats) -> Balance | None:
+    """These rows with the multipliers 2^emphasis, unless the kernel is sure to reject them."""
+    from scipy.linalg import lu
+
+    if not len(chosen):
+        return None
+    columns, terms = picture.focus(chosen, emphasis)
+    if not len(columns):
+        return Balance(chosen[:1].tolist(), [1])
+    if len(chosen) <= len(columns):
+        return None
+    order = np.argsort(lu(terms, p_indices=True, check_finite=False)[0])
+    try:
+        probes = np.linalg.inv(terms[order[: len(columns)]]).T.astype(float)
+    except np.linalg.LinAlgError:
+        return None
+    if not np.abs(probes @ terms.sum(axis=0)).max() < 0.9:
+        return None
+    fractions, exponents = np.modf(emphasis[order])
+    (multipliers,) = to_integers(np.exp2(fractions)[None], exponents.astype(int)).tolist()
+    return Balance(chosen[order].tolist(), multipliers, picture.exact_weights(probes, columns))
