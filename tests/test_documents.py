@@ -44,7 +44,6 @@ def with_one_long_integer(value):
         ("conform {} -- true", "testing/version-1.json"),
     ],
 )
-@pytest.mark.xfail(reason="`quoted` cannot yet show a list that holds a long integer")
 def test_one_in_the_wrong_place_is_no_crash(run, tmp_path, command, sample):
     path = tmp_path / "long.json"
     for document in with_one_long_integer(json.loads((Path(__file__).parent / sample).read_text())):
