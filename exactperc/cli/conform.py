@@ -40,6 +40,9 @@ def command(
       cover-count  binomial-cdf  binomial-logcdf  binomial-sf  binomial-logsf
       neuron-loss  neuron-gradient  neuron-update  two-layer-gradient
       perceptron-training  separability  dichotomy-count
+      log-sum-exp  softmax  cross-entropy  gelu  gelu-tanh  layer-norm
+      softmax-gradient  cross-entropy-gradient  gelu-gradient
+      gelu-tanh-gradient  layer-norm-gradient
 
     \b
     A function gets each case's inputs by name. A program reads one case a line,

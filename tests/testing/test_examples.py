@@ -48,3 +48,11 @@ def test_javascript(run):
     assert run(*command, "stable").status == 0
     failed = {failure["id"] for failure in run(*command, "plain").json["failures"]}
     assert failed >= {"neuron-loss/eighteen", "neuron-loss/past-cosh"}
+
+
+def test_pytorchs_layers(output):
+    pytest.importorskip("torch")
+    reports = output("torch_layers.py").strip().split("\n\n")
+    assert len(reports) == 16 and not any("ordinary" in report for report in reports)
+    assert all(report.splitlines()[2].endswith(" 0") for report in reports[0::4] + reports[1::4])
+    assert "logits=[25.0, -25.0, -26.0], label=0" in reports[2] and "x=-9.0" in reports[3]

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations, product
 from operator import mul
 
+import numpy as np
 import pytest
 import z3
 from flint import fmpz_mat
@@ -12,8 +13,12 @@ from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import exactperc as ep
+from exactperc.exact.floats import FLOAT_TYPES
 from exactperc.testing import assert_gradient, strategies
+from exactperc.testing.suites import SUITES
+from exactperc.testing.suites.suite import Dice
 from tests.networks.plain import plain_loss
+from tests.testing.layers import LAYERS
 
 
 def either_bias(strategy, **options):
@@ -87,6 +92,32 @@ def test_tails_carry_their_answer(tail):
         assert math.isclose(math.exp(logarithm), value, abs_tol=1e-300)
 
 
+DTYPES = st.sampled_from(list(FLOAT_TYPES))
+
+
+def assert_carries_its_answers(example, dtype, *suites):
+    assert all(FLOAT_TYPES[dtype].nearest(x) == x for x in np.ravel(example.x).tolist())
+    known = vars(example) | {"logits": example.x}
+    for suite in suites:
+        true = LAYERS[suite](**{name: known[name] for name in SUITES[suite].draw(Dice(""))})
+        ours = known[suite.replace("-", "_")]
+        # Central differences are off by about the square of their step.
+        slack = 1e-45 if "gradient" in suite else 5e-324
+        assert np.allclose(ours, np.array(true, float), rtol=2**-52, atol=slack), suite
+
+
+@settings(max_examples=25)
+@given(st.data(), DTYPES)
+def test_layers_carry_their_answers(data, dtype):
+    for strategy, words in [
+        (strategies.softmax_arguments(dtype=dtype, max_length=4), ("softmax", "log-sum", "cross")),
+        (strategies.gelu_arguments(dtype=dtype), "gelu"),
+        (strategies.layer_norm_arguments(dtype=dtype, max_length=4), "layer-norm"),
+    ]:
+        suites = [suite for suite in LAYERS if suite.startswith(words)]
+        assert_carries_its_answers(data.draw(strategy), dtype, *suites)
+
+
 def through_the_origin(example):
     return ep.separate(example.X, example.y, bias=False).separable
 
@@ -111,6 +142,14 @@ CORNERS = [
     (strategies.tail_arguments(), lambda t: t.k < 0),
     (strategies.tail_arguments(), lambda t: t.k == t.n > 0),
     (strategies.tail_arguments(), lambda t: 0 < t.p < 1e-20),
+    (strategies.softmax_arguments(), lambda e: 0 < e.cross_entropy < 1e-16),
+    (strategies.softmax_arguments(), lambda e: e.cross_entropy > 1000),
+    (strategies.softmax_arguments(), lambda e: min(e.x) > 710 and max(e.softmax) < 0.9),
+    (strategies.gelu_arguments(), lambda e: -1e-16 < e.gelu < 0 and e.x < -1),
+    (strategies.gelu_arguments(dtype="float16"), lambda e: e.x**3 > 65504),
+    (strategies.layer_norm_arguments(), lambda e: e.condition > 1e8 and max(e.layer_norm) > 0.5),
+    (strategies.layer_norm_arguments(), lambda e: len(e.x) > 2 and not any(e.layer_norm)),
+    (strategies.layer_norm_arguments(), lambda e: 0 < max(e.layer_norm) < 0.5),
 ]
 
 

@@ -19,6 +19,7 @@ from exactperc.testing import conform, make_vectors, write_vectors
 from exactperc.testing.adapter import arguments
 from exactperc.testing.suites import SUITES
 from exactperc.testing.vectors import read_vectors, schema
+from tests.testing.layers import LAYERS
 
 SAMPLE = Path(__file__).with_name("version-1.json")
 
@@ -55,8 +56,11 @@ def test_inputs_are_doubles_written_in_full(paths):
 
 
 def test_the_same_seed_gives_the_same_bytes(paths):
-    digest = sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
-    assert digest[:16] == "b2c5d933ce512bfe"
+    digests = [
+        sha256(b"".join(path.read_bytes() for path in part)).hexdigest()[:16]
+        for part in (paths[:12], paths[12:])
+    ]
+    assert digests == ["b2c5d933ce512bfe", "8f9c100427596e0b"]
 
 
 def test_another_seed_changes_only_the_drawn_cases_and_their_ids():
@@ -136,6 +140,7 @@ INDEPENDENT = {
     "perceptron-training": rosenblatt,
     "separability": separable,
     "dichotomy-count": dichotomies,
+    **LAYERS,
 }
 
 
@@ -161,6 +166,24 @@ def test_the_largest_tails_have_their_published_values():
 
 def test_a_saved_version_1_suite_opens():
     assert conform(SAMPLE, partial(tail, log=True)).passed == 3
+
+
+def test_a_scale_counts_only_in_version_2_and_only_by_default(tmp_path):
+    number = {"exact": "0", "double": 0}
+    case = {"id": "a", "flags": [], "input": {}, "expected": number, "ulps": 4, "scale": 1}
+
+    def passes(value, version=2, scale=1, **options):
+        document = {"format": "exactperc-vectors", "version": version, "suite": "mine"}
+        (tmp_path / "a.json").write_text(
+            json.dumps(document | {"cases": [case | {"scale": scale}]})
+        )
+        return bool(conform(tmp_path / "a.json", lambda: value, **options))
+
+    assert passes(4 * math.ulp(1)) and not passes(5 * math.ulp(1))
+    assert not passes(1e-16, version=1) and not passes(1e-16, ulps=4)
+    for scale in -1, "1", math.inf, math.nan, None:
+        with pytest.raises(ep.InputError, match="scale cannot be"):
+            passes(0, scale=scale)
 
 
 def places(value, path=()):

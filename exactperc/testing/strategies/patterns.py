@@ -1,25 +1,15 @@
-"""Hypothesis strategies whose examples carry their known answers.
-
-Every number is exact as a double. Examples are built, never filtered, so they shrink freely.
-"""
+"""Point sets with their counts, and labelled sets with their proofs."""
 
 from dataclasses import dataclass, field
 from itertools import combinations, count
 from operator import mul
-from typing import Any
 
 from flint import fmpz_mat
+from hypothesis import strategies as st
 
 from exactperc.counting.cover import cover_count
-from exactperc.counting.tails import binomial_tail
-from exactperc.exact.numbers import to_integer
 from exactperc.geometry.dichotomies import count_dichotomies
-from exactperc.networks.gradient import gradient
-
-try:
-    from hypothesis import strategies as st
-except ModuleNotFoundError:
-    raise ImportError("the strategies need: pip install hypothesis") from None
+from exactperc.testing.strategies.parts import SIGNS, sizes
 
 PATTERNS, DIMENSION = 16, 8  # where every subset of the rows is examined
 ROWS, COLUMNS = 200, 20  # elsewhere
@@ -27,7 +17,6 @@ ROWS, COLUMNS = 200, 20  # elsewhere
 Rows = list[list[int]]
 
 _SMALL = st.integers(-9, 9)
-_SIGNS = st.sampled_from([1, -1])
 
 
 @dataclass(frozen=True)
@@ -63,37 +52,13 @@ class InseparableSet:
     separable = False
 
 
-@dataclass(frozen=True)
-class SaturatedNetwork:
-    """`loss` and `gradient` are the nearest doubles."""
-
-    layers: list[dict[str, Any]]
-    x: list[float]
-    label: int
-    loss: float
-    gradient: list[dict[str, Any]] = field(repr=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Tail:
-    """For B ~ Binomial(n, p), the doubles nearest Pr[B <= k], Pr[B > k] and their logarithms."""
-
-    n: int
-    k: int
-    p: float
-    cdf: float
-    sf: float
-    logcdf: float
-    logsf: float
-
-
 @st.composite
 def general_position(
     draw: st.DrawFn, *, max_points: int = 8, max_dimension: int = 4, bias: bool = False
 ) -> Patterns:
     """Patterns in general position, with Cover's count."""
-    P = draw(_size(1, max_points, "max_points", PATTERNS))
-    N = draw(_size(1, max_dimension, "max_dimension", DIMENSION))
+    P = draw(sizes(1, max_points, "max_points", PATTERNS))
+    N = draw(sizes(1, max_dimension, "max_dimension", DIMENSION))
     return Patterns(_general_rows(draw, P, N, bias), bias, cover_count(P, N, bias=bias))
 
 
@@ -102,8 +67,8 @@ def degenerate_patterns(
     draw: st.DrawFn, *, max_points: int = 8, max_dimension: int = 4, bias: bool = False
 ) -> Patterns:
     """Patterns among which one is zero, repeated, parallel to another or in line with two."""
-    P = draw(_size(2, max_points, "max_points", PATTERNS))
-    N = draw(_size(1, max_dimension, "max_dimension", DIMENSION))
+    P = draw(sizes(2, max_points, "max_points", PATTERNS))
+    N = draw(sizes(1, max_dimension, "max_dimension", DIMENSION))
     X = _general_rows(draw, P - 1, N, bias)
     # The new row combines some old ones. With a bias its coefficients must sum to 1.
     used = draw(st.integers(int(bias), min(N + bias, P) - 1))
@@ -122,11 +87,11 @@ def separable_sets(
     draw: st.DrawFn, *, max_points: int = 12, max_dimension: int = 4, bias: bool = True
 ) -> SeparableSet:
     """Two classes, and weights that separate them."""
-    P = draw(_size(2, max_points, "max_points", ROWS))
-    N = draw(_size(1, max_dimension, "max_dimension", COLUMNS))
+    P = draw(sizes(2, max_points, "max_points", ROWS))
+    N = draw(sizes(1, max_dimension, "max_dimension", COLUMNS))
     weights, offset = draw(_row(N)), draw(_SMALL) if bias else 0
     weights[0] += not any(weights)
-    y = draw(st.permutations([1, -1, *(draw(_SIGNS) for _ in range(P - 2))]))
+    y = draw(st.permutations([1, -1, *(draw(SIGNS) for _ in range(P - 2))]))
     X = [_on_its_side(draw(_row(N)), sign, weights, offset) for sign in y]
     return SeparableSet(X, y, bias, weights, offset)
 
@@ -136,12 +101,12 @@ def barely_separable_sets(
     draw: st.DrawFn, *, max_points: int = 12, max_dimension: int = 4, bias: bool = True
 ) -> SeparableSet:
     """Two opposite points lie 2 apart, and between 2^10 and about 2^40 from the origin."""
-    P = draw(_size(2, max_points, "max_points", ROWS))
-    N = draw(_size(2, max_dimension, "max_dimension", COLUMNS))
+    P = draw(sizes(2, max_points, "max_points", ROWS))
+    N = draw(sizes(2, max_dimension, "max_dimension", COLUMNS))
     scale, weights = 2 ** draw(st.integers(10, 40)), [1, *draw(_row(N - 1))]
     rest = [scale, *draw(_row(N - 2))]
     boundary = -sum(map(mul, weights[1:], rest))
-    y = [1, -1, *(draw(_SIGNS) for _ in range(P - 2))]
+    y = [1, -1, *(draw(SIGNS) for _ in range(P - 2))]
     X = [[boundary + sign, *rest] for sign in y[:2]]
     X += [[scale * x for x in _on_its_side(draw(_row(N)), sign, weights, 0)] for sign in y[2:]]
     offset, order = draw(_SMALL) if bias else 0, draw(st.permutations(range(P)))
@@ -154,9 +119,9 @@ def inseparable_sets(
     draw: st.DrawFn, *, max_points: int = 12, max_dimension: int = 4, bias: bool = True
 ) -> InseparableSet:
     """Two classes, and multipliers which show that nothing separates them."""
-    P = draw(_size(2, max_points, "max_points", ROWS))
-    N = draw(_size(1, max_dimension, "max_dimension", COLUMNS))
-    X, y = [draw(_row(N)) for _ in range(P - 1)], [1, *(draw(_SIGNS) for _ in range(P - 2))]
+    P = draw(sizes(2, max_points, "max_points", ROWS))
+    N = draw(sizes(1, max_dimension, "max_dimension", COLUMNS))
+    X, y = [draw(_row(N)) for _ in range(P - 1)], [1, *(draw(SIGNS) for _ in range(P - 2))]
     multipliers = [draw(st.integers(0, 3)) for _ in X]
     if bias:  # Row 0 makes up the signed multipliers to 1, which the last row takes away.
         lacking = 1 - sum(map(mul, multipliers[1:], y[1:]))
@@ -165,52 +130,6 @@ def inseparable_sets(
     last = [sum(map(mul, signed, column)) for column in zip(*X, strict=True)]
     rows = draw(st.permutations([*zip(X, y, multipliers, strict=True), (last, -1, 1)]))
     return InseparableSet([r[0] for r in rows], [r[1] for r in rows], bias, [r[2] for r in rows])
-
-
-@st.composite
-def saturated_networks(
-    draw: st.DrawFn, *, max_layers: int = 3, max_width: int = 3, loss: str = "cosh"
-) -> SaturatedNetwork:
-    """Networks of tanh and sigmoid units, in which some field lies between 7 and 10^6 from 0."""
-    depth, width = (
-        draw(_size(1, max_layers, "max_layers", 20)),
-        _size(1, max_width, "max_width", 20),
-    )
-    number = st.integers(-8, 8).map(lambda n: n / 8)
-    x = [draw(number) for _ in range(draw(width))]
-    layers: list[dict[str, Any]] = []
-    for units in [*(draw(width) for _ in range(depth - 1)), 1]:
-        inputs = len(layers[-1]["b"] if layers else x)
-        W = [[draw(number) for _ in range(inputs)] for _ in range(units)]
-        layers.append({"W": W, "b": [draw(number) for _ in W]})
-    for layer in layers[:-1]:
-        layer["activation"] = draw(st.sampled_from(["tanh", "sigmoid"]))
-    # No input or weight is above 1, so the rest of a field is at most the number of inputs.
-    layer = layers[draw(st.integers(0, depth - 1))]
-    level = draw(st.integers(7, 50) | st.integers(300, 800) | st.integers(800, 10**6 - 40))
-    layer["b"][0] = float(draw(_SIGNS) * (level + len(layer["W"][0])))
-    label = draw(st.sampled_from([1, 0 if loss == "bce" else -1]))
-    reference = gradient(layers, x, label, loss=loss)
-    return SaturatedNetwork(layers, x, label, float(reference.loss), reference.to_numpy())
-
-
-@st.composite
-def tail_arguments(draw: st.DrawFn, *, max_n: int = 10**9) -> Tail:
-    """Binomial tails: near the centre, far out, and past both ends of k and at both ends of p."""
-    most = to_integer(max_n, "max_n", least=0, most=2**53)
-    n = draw(st.integers(0, min(most, 2000)) | st.integers(0, most))
-    p = draw(st.sampled_from([0.5, 0.0, 1.0]) | st.floats(0.01, 0.99) | st.floats(0, 1))
-    centre, spread = round(n * p), round(5 * (n * p * (1 - p)) ** 0.5)
-    k = draw(st.integers(-1, n) | st.integers(centre - spread, centre + spread))
-    tails = (binomial_tail(n, k, p, upper=upper, log=log) for log in _BOTH for upper in _BOTH)
-    return Tail(n, k, p, *map(float, tails))
-
-
-_BOTH = False, True
-
-
-def _size(least: int, most: int, name: str, limit: int) -> st.SearchStrategy[int]:
-    return st.integers(least, to_integer(most, name, least=least, most=limit))
 
 
 def _row(length: int) -> st.SearchStrategy[list[int]]:
