@@ -19,15 +19,17 @@ from exactperc.errors import InputError
 @click.command()
 @click.argument("file")
 @click.option("--bias", is_flag=True, help="Let the hyperplane leave the origin.")
+@click.option("--degree", metavar="D", default="1", help="Use all monomials of degree 1 to D.")
 @click.option("--list", "listed", is_flag=True, help="List them too, in dictionary order.")
 @click.option("--stream", is_flag=True, help="Only list them, as they are found, in little memory.")
 @click.option("--weights", is_flag=True, help="List them with weights, the bias last.")
 @click.option("--out", metavar="OUT", help="Save the list to this file instead of printing it.")
 @click.option(
     "--method",
-    type=click.Choice(["engine", "lp"], case_sensitive=False),
-    help="The fast engine, or exact LP with a certificate.  [default: engine]",
+    type=click.Choice(["engine", "walk", "merge", "lp"], case_sensitive=False),
+    help="The engine picks walk or merge; lp makes a certificate.  [default: engine]",
 )
+@click.option("--checkpoint", metavar="FILE", help="Save a count's progress, and resume from it.")
 @certificate_option
 @scheduler_option
 @json_option
@@ -35,11 +37,13 @@ from exactperc.errors import InputError
 def command(
     file: str,
     bias: bool,
+    degree: str,
     listed: bool,
     stream: bool,
     weights: bool,
     out: str | None,
     method: str | None,
+    checkpoint: str | None,
     certificate: str | None,
     scheduler: str | None,
     as_json: bool,
@@ -50,12 +54,8 @@ def command(
     Every column is a coordinate, unless --label or --ignore names it.
     """
     from exactperc.files.output import atomic_path
-    from exactperc.geometry.dichotomies import describe_dichotomies
-    from exactperc.geometry.dichotomies.problem import Problem
-    from exactperc.geometry.dichotomies.report import as_lines
+    from exactperc.geometry.dichotomies.api import describe_dichotomies, stream_as_text
 
-    if certificate and method == "engine":
-        raise InputError("--certificate needs --method lp: the engine makes no certificate")
     if stream and (as_json or certificate):
         raise InputError(
             "--stream writes only lines of signs: use --list with --json or --certificate"
@@ -65,18 +65,17 @@ def command(
         # A path that cannot be written is refused before the work, and not after it.
         list_path = stack.enter_context(atomic_path(out)) if out else None
         proof_path = stack.enter_context(atomic_path(certificate)) if certificate else None
-        route: dict[str, Any] = {
-            "method": method or ("lp" if certificate else "engine"),
-            "executor": stack.enter_context(executor_at(scheduler)),
-        }
+        job: dict[str, Any] = {"bias": bias, "degree": degree, "weights": weights}
+        job |= {"checkpoint": checkpoint, "executor": stack.enter_context(executor_at(scheduler))}
+        if method:
+            job["method"] = method
         if out or not stream:  # A bar would be drawn among the lines of a stream.
-            route["progress"] = stack.enter_context(progress_bar("dichotomies"))
+            job["progress"] = stack.enter_context(progress_bar("dichotomies"))
         if stream:
-            blocks = Problem(table.points, bias, **route).stream(weights)
-            return _write((as_lines(*block) for block in blocks), list_path)
+            return _write(stream_as_text(table.points, **job), list_path)
         listed = listed or bool(out)
         result = describe_dichotomies(
-            table.points, bias=bias, listed=listed, weights=weights, **route
+            table.points, listed=listed, certified=bool(certificate), **job
         )
         if proof_path:
             proof_path.write_text(json.dumps(result.certificate) + "\n", encoding="ascii")

@@ -1,14 +1,29 @@
 """Inner loops written once: interpreted for small jobs, compiled by numba for large ones."""
 
 from collections.abc import Callable
-from functools import cached_property, update_wrapper
+from functools import cache, cached_property, update_wrapper
 from typing import Any, ClassVar, Generic, ParamSpec, TypeVar, cast
+
+from exactperc.exact.interrupts import deferred_interrupt
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 # Seconds in the interpreter, for one job and for all together, that cost more than loading numba.
 _ONE_JOB, _ALL_JOBS = 0.3, 3.0
+# About how many times longer a loop takes in the interpreter.
+SLOWDOWN = 300
+
+
+@cache
+def has_compiler() -> bool:
+    """Load numba, which some platforms lack. Without it every loop is interpreted."""
+    try:
+        with deferred_interrupt():
+            import exactperc.exact.dispatcher  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 class compiled(Generic[P, R]):
@@ -39,13 +54,11 @@ class compiled(Generic[P, R]):
 
     @cached_property
     def native(self) -> Callable[P, R]:
-        from numba import njit
+        if not has_compiler():
+            return self.interpreted
+        from exactperc.exact.dispatcher import dispatcher
 
-        try:
-            dispatcher = njit(cache=True, **self.options)(self.interpreted)
-        except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-            dispatcher = njit(**self.options)(self.interpreted)
-        return cast(Callable[P, R], dispatcher)
+        return cast(Callable[P, R], dispatcher(self.interpreted, self.options))
 
     @property
     def _numba_type_(self) -> Any:
@@ -57,3 +70,12 @@ class compiled_in_place(compiled[P, R]):
     """For functions that make no arrays: they pass arrays on without counting references."""
 
     options: ClassVar[dict[str, Any]] = {**compiled.options, "_nrt": False, "forceinline": True}
+
+
+class compiled_guess(compiled_in_place[P, R]):
+    """For floats that decide no answer, and so may be summed in whatever order is fastest."""
+
+    options: ClassVar[dict[str, Any]] = {
+        **compiled_in_place.options,
+        "fastmath": {"reassoc", "contract", "nsz"},
+    }

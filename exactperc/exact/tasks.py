@@ -4,8 +4,9 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from operator import length_hint
 from threading import Thread
@@ -18,6 +19,8 @@ Progress = Callable[[float, float], None]
 
 # A job runs in the calling thread for this many seconds, so a short one never starts a pool.
 _SOLO_SECONDS = {"threads": 0.02, "processes": 0.5}
+# Short tasks are sent ahead by this many, and by as many more as ended in the last seconds.
+_LEAST_AHEAD, _PACE_SECONDS = 16, 10
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -28,6 +31,7 @@ def run_tasks(
     executor: Executor | None = None,
     progress: Progress | None = None,
     frees_gil: bool = False,
+    short: bool = False,
     ahead: int = 1024,
 ) -> Generator[Answer]:
     """Yield `function(task)` for each task, in order, with at most `ahead` answers waiting.
@@ -35,12 +39,19 @@ def run_tasks(
     The function and the tasks must pickle. Without an executor a long job takes every core:
     in processes, which are killed on Ctrl-C, or in threads if the function `frees_gil`. Threads
     cannot be killed, so their tasks must be short. `progress(done, total)` counts tasks.
+
+    Tasks that are `short`, a second or less, are sent only some seconds ahead, so that little is
+    lost when a job is stopped. A worker that dies raises BrokenExecutor, and one that runs another
+    release of exactperc raises InputError.
     """
     total, remaining = length_hint(tasks), iter(tasks)
     if executor is None:
         answers = _here(function, remaining, "threads" if frees_gil else "processes", ahead)
     else:
-        answers = _submitted(function, remaining, executor, ahead)
+        from exactperc.exact.release import release, run_in_release
+
+        checked = partial(run_in_release, release(), function)
+        answers = _submitted(checked, remaining, executor, ahead, paced=short)
     try:
         for done, answer in enumerate(answers, 1):
             if progress:
@@ -71,18 +82,27 @@ def _here(
 
 
 def _submitted(
-    function: Callable[[Task], Answer], tasks: Iterator[Task], executor: Executor, ahead: int
+    function: Callable[[Task], Answer],
+    tasks: Iterator[Task],
+    executor: Executor,
+    ahead: int,
+    paced: bool = False,
 ) -> Generator[Answer]:
     pending: deque[Future[Answer]] = deque()
+    ended: deque[float] = deque(maxlen=ahead)
     try:
         while True:
+            while ended and ended[0] < perf_counter() - _PACE_SECONDS:
+                ended.popleft()
+            wanted = min(ahead, _LEAST_AHEAD + len(ended)) if paced else ahead
             # One at a time, so that an interruption finds every future in `pending`.
-            for task in islice(tasks, ahead - len(pending)):
+            for task in islice(tasks, max(wanted - len(pending), 0)):
                 pending.append(executor.submit(function, task))
             if not pending:
                 return
             yield pending[0].result()
             pending.popleft()
+            ended.append(perf_counter())
     finally:
         # A pool of ours is about to be shut down; cancelling spares a caller's executor.
         if not getattr(executor, "is_killed_on_exit", False):
@@ -104,9 +124,8 @@ def _processes(workers: int) -> Iterator[Executor]:
     pool = ProcessPoolExecutor(workers, initializer=_obey, initargs=[os.getpid()], env=_ONE_THREAD)
     pool.is_killed_on_exit = True
     try:
-        if (
-            os.name == "posix"
-        ):  # The workers inherit this mask, so Ctrl-C cannot catch one starting.
+        # The workers inherit this mask, so Ctrl-C cannot catch one starting.
+        if os.name == "posix":
             resource_tracker.ensure_running()  # Were it started with them, it would lift the mask.
             before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
             try:
@@ -114,6 +133,8 @@ def _processes(workers: int) -> Iterator[Executor]:
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, before)
         yield pool
+    except BrokenExecutor as error:  # loky's own message runs to several lines.
+        raise BrokenExecutor("it was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(kill_workers=True)
 

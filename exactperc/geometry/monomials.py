@@ -41,7 +41,8 @@ def polynomial_features(points: Points, degree: Any) -> Points:
         scales[factors] = scales[factors[:-1]] * whole.scales[factors[-1]]
     del values[()], scales[()]
     names = monomial_names(points.columns or [f"x{j + 1}" for j in range(width)], degree)
-    return Points(np.stack(list(values.values()), 1), tuple(scales.values()), points.source, names)
+    features = np.stack(list(values.values()), axis=1)
+    return Points(features, tuple(scales.values()), points.source, names, points.categories)
 
 
 def monomial_names(names: Sequence[str], degree: int) -> tuple[str, ...]:

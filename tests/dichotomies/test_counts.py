@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactperc as ep
+from exactperc.exact.points import as_points
 from exactperc.geometry.dichotomies.arrangement import Hyperplanes
 from exactperc.geometry.dichotomies.effort import estimate_paths
-from exactperc.geometry.dichotomies.problem import Problem
 from tests.dichotomies.sets import (
     cube,
     point_sets,
@@ -146,7 +146,7 @@ def test_edges(X, bias, expected, method):
 
 
 def test_the_estimate_is_near_the_number_of_paths():
-    rows = Hyperplanes(Problem(cube(5), True).vectors).rows
+    rows = Hyperplanes(as_points(cube(5)).with_bias()).rows
     paths = abs(ep.describe_dichotomies(rows, bias=False).characteristic_polynomial[-1])
     assert paths / 2 < estimate_paths(rows)[0] < 2 * paths
 
@@ -157,7 +157,7 @@ def test_the_estimate_is_near_the_number_of_paths():
         (ep.count_dichotomies, random(3).normal(size=(200, 60)), "engine"),
         (ep.count_dichotomies, random(3).integers(0, 9, (100_000, 12)), "engine"),
         (ep.count_dichotomies, random(3).normal(size=(115, 100)), "engine"),
-        (ep.count_dichotomies, cube(9), "engine"),
+        (ep.count_dichotomies, cube(11), "engine"),
         (ep.count_dichotomies, cube(7), "lp"),
         (ep.dichotomies, cube(7), "engine"),
         (ep.dichotomies, np.identity(40), "engine"),

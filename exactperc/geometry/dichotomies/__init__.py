@@ -1,15 +1,19 @@
-"""The labellings of a point set that a hyperplane realises, by two independent routes.
+"""The labellings of a point set that a hyperplane realises, by three routes.
 
 api          the public functions
-problem      takes a route, refuses what is hopeless, and puts lists in order
+enumeration  takes a route, refuses what is hopeless, and puts lists in order
 report       the result of describe_dichotomies
+resources    a job's executor, progress and checkpoint
+checkpoint   the file from which a count resumes
 sign_tree    the LP route, checked by the kernel
 simplex      its LP
-engine       the default route, which the rest serve
+merging/     the route for symmetric points, which only counts
+census       counts by the walk, which the rest serve
+regions      lists by the walk
 arrangement  merges repeated points, chooses a basis, and prepares the numbers
 ranges       cuts the walk into tasks
 walk         the compiled inner loop
-effort       estimates the size of a job
+effort       estimates the size of a walk
 """
 
 from exactperc.geometry.dichotomies.api import (

@@ -53,6 +53,13 @@ class Hyperplanes:
         self.index = np.full(len(nonzero), -1)
         self.index[nonzero] = [places.setdefault(row, len(places)) for row in directions]
         self.rows: Rows = list(map(list, places))
+        self._multiples = abs(divisors)
+
+    def least_multiples(self) -> NDArray[Any]:
+        """For each row, the multiple of it that is the shortest of its points."""
+        least = np.full(len(self.rows), self._multiples.max(), self._multiples.dtype)
+        np.minimum.at(least, self.index[self.index >= 0], self._multiples)
+        return least.astype(object)
 
 
 def independent_rows(rows: Rows) -> list[int]:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Generator, Iterator
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from math import comb
@@ -10,8 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactperc.exact.tasks import Progress, cores, run_tasks
+from exactperc.exact.compiled import SLOWDOWN, has_compiler
+from exactperc.exact.tasks import cores, run_tasks
 from exactperc.geometry.dichotomies.arrangement import Numbers
+from exactperc.geometry.dichotomies.resources import Resources
 from exactperc.geometry.dichotomies.walk import Exact, Found, Stack, walk
 
 Path = tuple[int, ...]
@@ -21,6 +22,8 @@ Path = tuple[int, ...]
 TASK_PATHS, TASK_SIGNS, BUDGET = 2_000_000, 2**22, 200_000_000
 # A caller's executor may be far away: its tasks are longer, and there are always several.
 REMOTE_FACTOR, REMOTE_TASKS = 5, 16
+# A job of more paths is compiled if it can be, so asking about the compiler costs it nothing.
+LONG_PATHS = 10**5
 
 
 class Piece(NamedTuple):
@@ -99,26 +102,25 @@ def workspace(numbers: Numbers) -> tuple[Stack, Exact]:
 
 
 def walk_all(
-    numbers: Numbers,
-    expected: float,
-    *,
-    listing: bool,
-    executor: Executor | None,
-    progress: Progress | None,
-) -> Generator[Found]:
-    """What each range finds, in the order of the paths, of which `expected` are foreseen."""
-    rank, size = numbers.value.shape
-    factor, least = (1, 1) if executor is None else (REMOTE_FACTOR, REMOTE_TASKS)
-    job = Job(numbers, listing, BUDGET * factor)
+    numbers: Numbers, expected: float, resources: Resources, *, listing: bool, first: Path = ()
+) -> Generator[Piece]:
+    """What each range from `first` on finds, in order. `expected` paths are foreseen in all."""
+    (rank, size), (executor, progress, _) = numbers.value.shape, resources
+    factor, least = (1.0, 1) if executor is None else (REMOTE_FACTOR, REMOTE_TASKS)
+    if expected > LONG_PATHS and not has_compiler():
+        factor /= SLOWDOWN
+    job = Job(numbers, listing, int(BUDGET * factor))
     each = TASK_SIGNS // size + 1 if listing else TASK_PATHS * factor
     ahead = 4 * cores() if executor is None else 32 if listing else 1024
 
     def start(first: Path, last: Path, pieces: int) -> Generator[Piece]:
         ranges = job.cut(first, last, pieces)
-        return run_tasks(job, ranges, executor=executor, frees_gil=True, ahead=ahead)
+        return run_tasks(job, ranges, executor=executor, frees_gil=True, short=True, ahead=ahead)
 
     end = (size, *[0] * (rank - 1))
-    running = [start((0,) * rank, end, max(int(expected / each) + 1, least))]
+    first = first or (0,) * rank
+    left = 1 - min(job.position(first) / job.position(end), 1)
+    running = [start(first, end, max(int(expected * left / each) + 1, least))]
     try:
         while running:
             if (piece := next(running[-1], None)) is None:
@@ -126,7 +128,7 @@ def walk_all(
                 continue
             if progress:
                 progress(min(job.position(piece.stopped) / job.position(end), 1), 1)
-            yield piece.found
+            yield piece
             if piece.stopped != piece.last:
                 running.append(start(piece.stopped, piece.last, max(2 * cores(), least)))
     finally:

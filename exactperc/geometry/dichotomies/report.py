@@ -17,7 +17,8 @@ class Dichotomies(Result):
     """`characteristic_polynomial` holds coefficients from the highest power down.
 
     `dependent_rows` is a minimal dependent set, and is empty in general position. Only the LP
-    route has a `certificate`. `signs` and `weights` are there if they were asked for.
+    route has a `certificate`. `signs` and `weights` are there if they were asked for. `route` says
+    what made the count: "walk", "merge" or "lp". `shape` is that of the features, for a `degree`.
     """
 
     count: int
@@ -29,6 +30,8 @@ class Dichotomies(Result):
     bias: bool
     source: str
     method: str
+    route: str
+    degree: int
     certificate: dict[str, Any] | None = None
     signs: NDArray[np.int8] | None = None
     weights: list[list[int]] | None = None
@@ -63,7 +66,9 @@ class Dichotomies(Result):
             "N": self.shape[1],
             "model": model_name(self.bias),
             "input": self.source,
+            "degree": self.degree,
             "method": self.method,
+            "route": self.route,
             "level": self.level,
             "has_certificate": self.certificate is not None,
         }
@@ -79,6 +84,8 @@ class Dichotomies(Result):
             f"rows {rows} are dependent" if len(self.dependent_rows) > 1 else f"row {rows} is zero"
         )
         points = "{:,} x {:,}".format(*self.shape)
+        if self.degree > 1:
+            points += f" monomials up to degree {self.degree}"
         checked = "the kernel checked its sign tree" if self.certificate else "no certificate"
         return {
             "dichotomies": exact_text(self.count),

@@ -6,21 +6,24 @@ node as it is found, and what is returned is the kernel's reading of the tree.
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple, TypeGuard
 
+from exactperc.counting.cover import cover_count
 from exactperc.exact.numbers import exact_text
 from exactperc.exact.points import Points
-from exactperc.exact.tasks import Progress, cores, run_tasks
+from exactperc.exact.tasks import cores, run_tasks
 from exactperc.geometry.dichotomies.arrangement import TrueWeights, independent_columns
+from exactperc.geometry.dichotomies.checkpoint import read_integer
+from exactperc.geometry.dichotomies.resources import Resources
 from exactperc.geometry.dichotomies.simplex import Simplex, Vertex
 from exactperc.geometry.feasibility import primitive
 from exactperc.kernel.sign_tree import leaves
 
-# The top of the tree is grown until it has this many branches, and each of them is a task.
-TASKS = 64
+# The top of the tree is grown until it has enough branches, and each of them is a task. Enough is
+# one for so many signs in the whole list, which take a fraction of a second, within these bounds.
+TASK_SIGNS, FEWEST_TASKS, MOST_TASKS = 50_000, 64, 4096
 # How many conflicts are tried, the last useful one first, before the LP is asked for another.
 MEMORY = 16
 
@@ -38,7 +41,7 @@ class Conflict(NamedTuple):
 Node = Branch | Conflict | list[str] | None
 
 
-class Search:
+class SignTree:
     def __init__(self, vectors: Points) -> None:
         whole = vectors.integral()
         self.rows, self.scales = whole.integer_rows(), whole.scales
@@ -46,17 +49,45 @@ class Search:
         self.simplex = Simplex([[row[c] for c in columns] for row in self.rows])
         self.true_weights = TrueWeights(columns, self.scales)
 
-    def nodes(self, executor: Executor | None, progress: Progress | None) -> Generator[Node]:
-        top: list[Node] = [(1, 0, self.simplex.origin)]
-        while 0 < len(branches := [node for node in top if _is_branch(node)]) < TASKS:
-            grown = [self.grow(n, levels=1) if _is_branch(n) else [n] for n in top]
-            top = [node for nodes in grown for node in nodes]
-        grow = partial(self.grow, levels=len(self.rows))
-        ahead = 4 * cores() if executor is None else len(branches)
-        subtrees = run_tasks(grow, branches, executor=executor, progress=progress, ahead=ahead)
-        with closing(subtrees):
+    def nodes(self, resources: Resources) -> Generator[Node]:
+        root: Branch = (1, 0, self.simplex.origin)
+        top = self.grow(root, depth := self._depth_of_top(root))
+        with closing(self._subtrees(list(filter(_is_branch, top)), depth, resources)) as subtrees:
             for node in top:
                 yield from next(subtrees) if _is_branch(node) else [node]
+
+    def _depth_of_top(self, root: Branch) -> int:
+        size, rank = len(self.rows), len(self.simplex.origin.edges)
+        enough = min(max(cover_count(size, rank) * size // TASK_SIGNS, FEWEST_TASKS), MOST_TASKS)
+        branches, depth = [root], 0
+        while 0 < len(branches) < enough:
+            branches = [n for branch in branches for n in self.grow(branch, 1) if _is_branch(n)]
+            depth += 1
+        return depth
+
+    def _subtrees(
+        self, branches: list[Branch], depth: int, resources: Resources
+    ) -> Generator[list[Node]]:
+        """The subtree of each branch: first those that a checkpoint holds, then the rest."""
+        executor, progress, checkpoint = resources
+        names = [f"subtree {depth} {negative:x}" for _, negative, _ in branches]
+        done = 0
+        while done < len(names) and (saved := checkpoint.read(names[done])):
+            done += 1
+            yield _unpacked(saved)
+        grow, unsaved = partial(self.grow, levels=len(self.rows)), {}
+        ahead = 4 * cores() if executor is None else len(branches)
+        answers = run_tasks(grow, branches[done:], executor=executor, ahead=ahead, short=True)
+        with closing(answers):
+            for number, nodes in enumerate(answers, done + 1):
+                if checkpoint.path is not None:
+                    unsaved[names[number - 1]] = partial(_packed, nodes)
+                if checkpoint.is_due() or number == len(names):
+                    checkpoint.write(**unsaved)
+                    unsaved.clear()
+                if progress:
+                    progress(number, len(names))
+                yield nodes
 
     def grow(self, root: Branch, levels: int) -> list[Node]:
         """So many levels of a subtree, depth first. Deeper branches are left in it as they are."""
@@ -95,12 +126,31 @@ class Search:
 
 
 def checked_leaves(
-    vectors: Points, executor: Executor | None, progress: Progress | None, tree: list[Any] | None
+    vectors: Points, resources: Resources, tree: list[Any] | None
 ) -> Generator[tuple[str, list[int]]]:
     """The dichotomies that start with +, in order, with weights. `tree` collects the nodes."""
-    search = Search(vectors)
-    with closing(search.nodes(executor, progress)) as nodes:
+    search = SignTree(vectors)
+    with closing(search.nodes(resources)) as nodes:
         yield from leaves(search.rows, search.scales, _written(nodes, tree))
+
+
+def _packed(nodes: list[Node]) -> list[Any]:
+    """For a checkpoint. The kernel checks saved nodes as it does new ones."""
+    return [
+        {"rows": node.rows, "multipliers": list(map(exact_text, node.multipliers))}
+        if type(node) is Conflict
+        else node
+        for node in nodes
+    ]
+
+
+def _unpacked(nodes: list[Any]) -> list[Node]:
+    return [
+        Conflict(tuple(node["rows"]), tuple(map(read_integer, node["multipliers"])))
+        if type(node) is dict
+        else node
+        for node in nodes
+    ]
 
 
 def _is_branch(node: Node) -> TypeGuard[Branch]:

@@ -31,6 +31,8 @@ SMALLEST, LARGEST = 2.0**-RANGE, 2.0**RANGE
 # Up to 2^SMALL_BITS, products of integers are exact and distinct quotients round apart.
 SMALL_BITS = 25
 PRIME_BITS = 31
+# Multiples of the golden ratio, which spreads evenly: for hashing a slope, and for picking a pivot.
+SPREAD, SCRAMBLE = 6180339887.498949, (40503, 25033)
 # Given a literal 0, numba would compile the function that it is passed to a second time.
 ZERO = cast(int, np.int64(0))
 
@@ -73,7 +75,7 @@ class Found(NamedTuple):
     paths: Integers  # How many there are of each length.
     dependent: Integers  # r dependent rows, or -1 while none are known.
     signs: NDArray[np.int8]  # One region a path; no room at all means only count.
-    bases: Integers  # For each region, its rows from the least weighty to the most.
+    bases: Integers  # For each region, its basis rows, from the least field to the greatest.
 
 
 @compiled
@@ -234,7 +236,7 @@ def _count_lines(stack: Stack, exact: Exact, found: Found, d: int, small: bool) 
         for place in range(mask + 1):
             table[place] = 0
         for a in slots[:count]:
-            place = int(keys[0, a] * 6180339887.498949) & mask
+            place = int(keys[0, a] * SPREAD) & mask
             while table[place] and keys[0, table[place]] != keys[0, a]:
                 place = (place + 1) & mask
             if found.dependent[0] < 0 and table[place]:
@@ -247,7 +249,9 @@ def _count_lines(stack: Stack, exact: Exact, found: Found, d: int, small: bool) 
     while high > low or top > size:
         if high == low:
             low, high, top = slots[top - 2], slots[top - 1], top - 2
-        place = low + ((high - low) * ((low * 40503 + high * 25033) & 65535) >> 16)
+        # A pivot at a scrambled fraction of the range, so that sorted slopes are no worst case.
+        fraction = (low * SCRAMBLE[0] + high * SCRAMBLE[1]) % 2**16
+        place = low + (high - low) * fraction // 2**16
         b, slots[place] = slots[place], slots[high - 1]
         middle = end = low
         for a in slots[low : high - 1]:
@@ -277,7 +281,7 @@ def _count_lines(stack: Stack, exact: Exact, found: Found, d: int, small: bool) 
 def _write_region(stack: Stack, d: int, signs: NDArray[np.int8], order: Integers) -> None:
     """The region whose highest vertex is on the pivots' hyperplanes, far out on the free axes.
 
-    A row's sign is that of its weightiest nonzero coordinate, so each pass overrules the last.
+    A row's sign comes from the greatest field that it depends on, so each pass overrules the last.
     """
     value, rank, divisor = stack.value, len(order), stack.divisor
     place = 0
