@@ -48,6 +48,13 @@ def test_lines_of_signs_and_weights(run, tmp_path, how, method):
     assert all(realises(rows, [f"{s}1" for s in text], w) for text, w in found.items())
 
 
+def test_with_degree_2_every_labelling_of_the_square_is_separable(run, tmp_path):
+    options = "--bias", "--degree", 2, "--json", "--certificate", tmp_path / "tree.json"
+    printed = run("dichotomies", "-", *options, stdin=SQUARE).json
+    assert [printed[name] for name in ("count", "N", "degree", "route")] == ["16", 5, 2, "lp"]
+    assert "exactly 16 " in check_certificate(json.loads((tmp_path / "tree.json").read_text()))
+
+
 def test_a_certificate_is_saved(run, tmp_path):
     path = tmp_path / "tree.json"
     assert run("dichotomies", "-", "--bias", "--certificate", path, stdin=SQUARE).status == 0
@@ -59,6 +66,10 @@ def test_a_certificate_is_saved(run, tmp_path):
     [
         (["--certificate", "c.json", "--method", "engine"], "needs --method lp"),
         (["--stream", "--json"], "use --list"),
+        (["--stream", "--checkpoint", "c"], "cannot be used for a list"),
+        (["--list", "--method", "merge"], "only counts"),
+        (["--checkpoint", "missing/c"], "cannot write missing/c"),
+        (["--degree", "0"], "degree must be at least 1"),
         (["--out", "missing/list.txt"], "cannot write missing/list.txt"),
         (["--out", "same", "--certificate", "./same"], "the same file"),
     ],

@@ -25,7 +25,7 @@ random = np.random.default_rng
 
 
 def count(X, bias=False):
-    return ep.count_dichotomies(X, bias=bias)
+    return ep.count_dichotomies(X, bias=bias, method="walk")
 
 
 def assert_minimal_dependent(rows, result):
@@ -110,6 +110,12 @@ def test_text_is_decimal_and_floats_are_binary():
     rounded = ep.describe_dichotomies(np.array(line, float), bias=False)
     assert (exact.count, exact.source, exact.dependent_rows) == (2, "decimal", (0, 1))
     assert (rounded.count, rounded.source) == (4, "binary")
+
+
+def test_exact_features_keep_the_dependencies_of_points_on_a_circle():
+    circle = [(Fraction(1 - t * t, 1 + t * t), Fraction(2 * t, 1 + t * t)) for t in range(1, 11)]
+    result = ep.describe_dichotomies(circle, bias=True, degree=2)
+    assert (result.count, result.cover_count, result.rank, result.shape) == (512, 764, 5, (10, 5))
 
 
 def test_many_repeated_rows():

@@ -6,13 +6,15 @@ import socket
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from threading import current_thread, main_thread
 
 import numpy as np
 import pytest
 
 import exactperc as ep
 from exactperc.cli import scheduler
+from exactperc.exact import release
 from exactperc.geometry.dichotomies import ranges
 from tests.dichotomies.sets import cube
 
@@ -40,7 +42,8 @@ def test_a_callers_executor_gets_the_tasks_and_progress_rises_to_the_end(method)
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_count(run, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    ep.count_dichotomies(cube(5), bias=True)  # The workers then find compiled code in the cache.
+    for n in 5, 6:  # The workers then find the compiled code of both routes in the cache.
+        ep.count_dichotomies(cube(n), bias=True)
     monkeypatch.setattr(ranges, "REMOTE_TASKS", 100)
     local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     with distributed.LocalCluster(
@@ -53,19 +56,86 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_count(run, tmp_path, 
         victim, lost = cluster.workers[0], []
 
         def kill_a_worker(done, total):
-            if not lost:
-                lost.append(len(cluster.scheduler.workers[victim.worker_address].processing))
+            if not lost and (held := cluster.scheduler.workers[victim.worker_address].processing):
+                lost.append(len(held))
                 victim.status = distributed.core.Status.closing_gracefully  # It stays down.
                 os.kill(victim.pid, signal.SIGKILL)
 
         with scheduler.executor_at(cluster.scheduler_address) as executor:
             options = {"executor": executor, "progress": kill_a_worker}
-            assert ep.count_dichotomies(cube(6), bias=True, **options) == 15028134
+            assert ep.count_dichotomies(cube(6), bias=True, method="walk", **options) == 15028134
+            assert ep.count_dichotomies(cube(8), bias=True, **options) == 17561539552946
         assert lost[0] > 0 and len(cluster.scheduler.workers) == 1
 
         np.savetxt(path := tmp_path / "cube.csv", cube(3), "%d", ",")
         line = "dichotomies", path, "--bias", "--json", "--scheduler", cluster.scheduler_address
         assert run(*line, "--method", "lp").json["count"] == "104"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler with no worker yet. Its workers are threads of this process."""
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    with distributed.LocalCluster(
+        n_workers=0,
+        threads_per_worker=1,
+        processes=False,
+        protocol="tcp",
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        local_directory=tmp_path,
+        **local,
+    ) as cluster:
+        yield cluster
+
+
+def test_a_cluster_with_no_worker_or_with_another_release_is_refused(run, cluster, monkeypatch):
+    line = "dichotomies", "-", "--scheduler", cluster.scheduler_address
+    monkeypatch.setattr(scheduler, "WORKER_SECONDS", 0.2)
+    result = run(*line, stdin=b"1,2\n3,4\n")
+    assert result.status == 2 and "has no worker" in result.err
+
+    cluster.scale(1)
+    cluster.wait_for_workers(1)
+    monkeypatch.setattr(
+        release, "_source_hash", lambda: "ours" if current_thread() is main_thread() else "theirs"
+    )
+    result = run(*line, stdin=b"1,2\n3,4\n")
+    assert result.status == 2 and "(theirs), and this one is" in result.err
+
+
+def test_losing_every_worker_is_reported_and_a_killed_one_breaks_the_executor(
+    cluster, monkeypatch, capsys
+):
+    from distributed import KilledWorker
+
+    monkeypatch.setattr(scheduler, "WATCH_SECONDS", 0.02)
+    cluster.scale(1)
+    with pytest.raises(BrokenExecutor), scheduler.executor_at(cluster.scheduler_address):
+        cluster.scale(0)
+        deadline = time.monotonic() + 20
+        while "no worker left" not in capsys.readouterr().err:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+        raise KilledWorker("task", None, 3)
+
+
+@pytest.mark.parametrize("method", ["walk", "merge"])
+def test_what_a_faulty_worker_says_is_not_returned(method):
+    class Faulty(ThreadPoolExecutor):
+        def submit(self, function, task):
+            return super().submit(lambda: self.spoil(function(task)))
+
+        def spoil(self, answer):
+            if method == "walk":
+                answer.found.paths[-1] += 1
+            elif isinstance(answer, np.ndarray):
+                answer[-1, 7] += 1
+            return answer
+
+    X = [[t**k for k in range(4)] for t in range(-4, 5)]
+    with Faulty(1) as executor, pytest.raises(RuntimeError, match=r"Cover's|fraction"):
+        ep.count_dichotomies(X, bias=False, method=method, executor=executor)
 
 
 def test_an_address_with_no_scheduler_is_bad_input(run, monkeypatch):

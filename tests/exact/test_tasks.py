@@ -1,11 +1,13 @@
 import os
+import signal
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from itertools import count, islice
 
 import pytest
 
+import exactperc as ep
 from exactperc.exact import tasks
 from exactperc.exact.tasks import run_tasks
 
@@ -38,6 +40,34 @@ def test_processes_are_killed_when_the_caller_stops(impatient):
     assert here == os.getpid() != there
     with pytest.raises(ProcessLookupError):
         os.kill(there, 0)
+
+
+def test_a_killed_worker_raises_one_line(impatient):
+    answers = run_tasks(lambda die: die and os.kill(os.getpid(), signal.SIGKILL), [False, True])
+    with pytest.raises(BrokenExecutor, match=r"^it was killed[^\n]*$"):
+        list(answers)
+
+
+def test_a_worker_of_another_release_does_no_task(monkeypatch):
+    def upgrade():
+        monkeypatch.setattr(ep, "__version__", "99")
+
+    done = []
+    with (
+        ThreadPoolExecutor(1, initializer=upgrade) as executor,
+        pytest.raises(ep.InputError, match="worker's release of exactperc is 99"),
+    ):
+        list(run_tasks(done.append, [1], executor=executor))
+    assert not done
+
+
+@pytest.mark.parametrize(("seconds", "least", "most"), [(0, 100, 116), (3600, 200, 216)])
+def test_short_tasks_are_sent_ahead_at_the_pace_that_they_end(monkeypatch, seconds, least, most):
+    monkeypatch.setattr(tasks, "_PACE_SECONDS", seconds)
+    drawn = count()
+    with ThreadPoolExecutor(2) as executor:
+        list(islice(run_tasks(abs, drawn, executor=executor, short=True), 100))
+    assert least <= next(drawn) <= most
 
 
 def test_endless_tasks_are_drawn_only_a_little_ahead():

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from exactperc.exact.compiled import compiled, compiled_guess, compiled_in_place
 from exactperc.geometry.dichotomies.walk import Floats, Integers
 
-# Entries stay below this, so that no row operation overflows.
-LARGEST = 2**31
+# Entries stay below this, so that sums of a few do not overflow.
+LARGEST = 2**61
 # Scores this close are a tie, and this many vectors of a tie are looked at more closely.
 TIE, CANDIDATES = 1e-10, 128
 
@@ -47,7 +47,7 @@ def subproblem(
 
 def key_bytes(rank: int, size: int) -> int:
     """The most that `write_keys` needs for a subproblem of so many vectors."""
-    return (rank + 1) * (3 + 4 * size)
+    return (rank + 1) * (3 + 8 * size)
 
 
 @compiled
@@ -106,11 +106,11 @@ def _reduce(x: Integers, c: int, pivot: int, point: int) -> None:
     """Subtract from row c the multiple of row `pivot` that leaves least at `point`."""
     factor = (2 * x[c, point] + x[pivot, point]) // (2 * x[pivot, point])
     if factor:
-        bits, row, other = 0, x[c], x[pivot]
+        largest, row, other = 0, x[c], x[pivot]
         for j in range(len(row)):
+            largest = max(largest, abs(row[j]), abs(other[j]))
             row[j] -= factor * other[j]
-            bits |= abs(row[j])
-        if bits >= LARGEST:
+        if (abs(factor) + 1.0) * largest >= LARGEST / 2:
             raise OverflowError
 
 

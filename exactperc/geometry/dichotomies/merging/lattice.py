@@ -12,6 +12,8 @@ from exactperc.geometry.feasibility import primitive
 POINTS, RANK = 2**14, 64
 # A prime so small that POINTS products of residues add up within 63 bits.
 PRIME = 2**24 - 3
+# Entries up to this are not worth shortening.
+SHORT = 128
 
 
 def most_symmetric_rows(planes: Hyperplanes) -> tuple[Rows, int]:
@@ -36,13 +38,23 @@ def _colours(residues: Integers) -> int:
     return len(set(((dual * residues).sum(axis=1) % PRIME).tolist()))
 
 
+def shortened(vectors: Integers) -> Integers:
+    """The same columns in a basis that makes them short, unless they already are."""
+    if abs(vectors).max() <= SHORT:
+        return vectors
+    return _reduced(fmpz_mat(vectors.tolist()))
+
+
 def lattice_coordinates(rows: Rows) -> Integers:
     """The rows as columns, in a short basis of the lattice that they generate."""
     matrix, rank = fmpz_mat(rows), len(rows[0])
     basis = fmpz_mat(matrix.hnf().tolist()[:rank])
     coordinates, _ = (fmpq_mat(matrix) * fmpq_mat(basis).inv()).numer_denom()
-    short = fmpz_mat(list(map(primitive, coordinates.tolist()))).transpose().lll()
-    entries = list(map(int, short.entries()))
+    return _reduced(fmpz_mat(list(map(primitive, coordinates.tolist()))).transpose())
+
+
+def _reduced(columns: fmpz_mat) -> Integers:
+    entries = list(map(int, columns.lll().entries()))
     if max(map(abs, entries)) >= LARGEST:
         raise OverflowError
-    return np.array(entries, np.int64).reshape(rank, -1)
+    return np.array(entries, np.int64).reshape(columns.nrows(), -1)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactperc.geometry.dichotomies.merging.keys import key_bytes, quietly, subproblem, write_keys
-from exactperc.geometry.dichotomies.merging.last_ranks import require_small, tally_paths
+from exactperc.geometry.dichotomies.merging.last_ranks import is_small, tally_paths
+from exactperc.geometry.dichotomies.merging.lattice import shortened
 from exactperc.geometry.dichotomies.walk import Integers
 
 
@@ -35,7 +36,8 @@ class Subproblems:
 
     def of(self, basis: list[int]) -> tuple[Integers, Integers, Integers]:
         ones = np.ones(self.vectors.shape[1], np.int64)
-        return subproblem.native(self.vectors, ones, np.array(basis, np.int64))[:3]
+        x, counts, firsts, _ = subproblem.native(self.vectors, ones, np.array(basis, np.int64))
+        return shortened(x), counts, firsts
 
     @quietly
     def key(self, basis: list[int]) -> bytes:
@@ -71,10 +73,9 @@ class Subproblems:
             tally = np.zeros(shape, np.int64)
             for flat, part in alike:
                 x, counts, firsts = self.of(flat.basis)
-                require_small(x)
                 order = firsts.argsort()
                 doubles, short = x.take(order, 1).astype(float), counts[order].astype(np.uint16)
-                tally_paths.native(doubles, short, part, self.parts, flat.size, tally)
+                tally_paths.native(doubles, short, is_small(x), part, self.parts, flat.size, tally)
             total += factor * tally.astype(object)
         return total
 
