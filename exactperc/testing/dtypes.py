@@ -44,9 +44,10 @@ def _our_cases(document: Document) -> set[str]:
 
 
 def _text(case: Document) -> str:
-    """The same for a case in memory and for one read from a file, whose floats are Decimals."""
-    members = [case["input"], case["expected"], case["ulps"]]
-    return json.dumps(members, default=float, sort_keys=True)
+    """The same for a case in memory and for one from a file, even if 1.0 was saved there as 1."""
+    members = [case["input"], case["expected"], case["ulps"], case.get("scale")]
+    plain = json.loads(json.dumps(members, default=float), parse_int=float)
+    return json.dumps(plain, sort_keys=True)
 
 
 def _inputs(value: Any) -> Iterator[float]:

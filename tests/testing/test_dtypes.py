@@ -125,7 +125,7 @@ def test_counts_stay_exact_as_far_as_the_type_holds_them():
 def test_saved_files_are_judged_as_their_suites_are(tmp_path):
     assert conform(SAMPLE, INDEPENDENT["binomial-logcdf"], dtype="float32").passed == 3
     path, function = tmp_path / "saved.json", in_type(STABLE["neuron-update"], torch.float16)
-    path.write_text(json.dumps(make_vectors("neuron-update", seed=3)))
+    path.write_text(json.dumps(make_vectors("neuron-update", seed=3)).replace(".0}", "}"))
     named = conform("neuron-update", function, dtype="float16", seed=3)
     assert conform(path, function, dtype="float16") == named
 
