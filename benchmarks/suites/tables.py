@@ -33,12 +33,56 @@ def with_fractions(path):
         return [list(map(Fraction, row)) for row in csv.reader(stream)]
 
 
+def other_formats(folder, rows):
+    """For each kind of table: its name, its file, and the usual reader, which rounds."""
+    import pandas as pd
+    import xlwt
+    from scipy.io import arff
+    from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(rows, 20)).round(3)).add_prefix("x")
+    frame["y"] = rng.integers(2, size=rows)
+    mixed = frame.iloc[:, 15:].copy()
+    for name in "abcde":
+        mixed.insert(0, name, rng.choice(["north", "south", "east", "far west"], rows))
+    mixed.insert(0, "id", rng.permutation(rows))
+
+    mixed.to_csv(path := folder / "mixed.csv", index=False)
+    yield "CSV, an id, 5 of text, 5 of numbers", path, lambda p: pd.get_dummies(pd.read_csv(p))
+    sparse = rng.normal(size=(rows, 100)).round(3) * (rng.random((rows, 100)) < 0.2)
+    dump_svmlight_file(sparse, frame["y"], str(path := folder / "table.libsvm"))
+    yield "LIBSVM, 20 of 100 columns", path, lambda p: load_svmlight_file(p)[0].toarray()
+    attributes = "".join(f"@attribute {name} real\n" for name in frame.columns[:-1])
+    head = f"@relation r\n{attributes}@attribute y {{0,1}}\n@data\n"
+    (path := folder / "table.arff").write_text(head + frame.to_csv(index=False, header=False))
+    yield "ARFF, 20 columns", path, arff.loadarff
+    frame.to_parquet(path := folder / "table.parquet")
+    yield "Parquet, 20 columns", path, pd.read_parquet
+    if rows <= 10_000:
+        read_excel = partial(pd.read_excel, engine="calamine")
+        frame.to_excel(path := folder / "table.xlsx", index=False, engine="openpyxl")
+        yield ".xlsx, 20 columns", path, read_excel
+        frame.to_excel(path := folder / "table.ods", index=False, engine="odf")
+        yield ".ods, 20 columns", path, read_excel
+        sheet = (book := xlwt.Workbook()).add_sheet("Sheet")
+        for i, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
+            for j, cell in enumerate(row):
+                sheet.write(i, j, cell)
+        book.save(str(path := folder / "table.xls"))
+        yield ".xls, 20 columns", path, read_excel
+
+
 def run(bench):
     import pandas as pd
 
     from exactperc.files import tables  # noqa: F401 (loaded before the clock starts, like pandas)
 
     with tempfile.TemporaryDirectory() as folder:
+        for rows in (2_000, 200_000):
+            for name, path, peer in other_formats(Path(folder), rows):
+                rounding = {"the usual reader": partial(peer, path)}
+                bench.compare(f"{rows:,} rows: {name}", partial(ep.read_table, path), rounding)
         path = Path(folder) / "table.csv"
         for name, number_format in FORMATS.items():
             for megabytes in (0.01, 0.1, 10, 100):

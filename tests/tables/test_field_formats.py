@@ -50,7 +50,8 @@ def test_libsvm(read):
 
 @pytest.mark.parametrize("zero_based", [True, False])
 def test_libsvm_as_scikit_learn_writes_it(read, monkeypatch, zero_based):
-    monkeypatch.setattr(libsvm, "_BLOCK", 500)
+    monkeypatch.setattr(libsvm, "_BLOCK_CELLS", 500)
+    monkeypatch.setattr("exactperc.files.tables.text._BLOCK", 2_000)
     rng = np.random.default_rng(0)
     X = rng.integers(-999, 999, (80, 120)) / 8 * (rng.random((80, 120)) < 0.1)
     y, stream = rng.integers(3, size=80), io.BytesIO()

@@ -16,7 +16,8 @@ _CACHED_ENTRIES = 2**15
 
 def has_subnormals(floats: NDArray[Any]) -> bool:
     step = _CACHED_ENTRIES * len(floats) // max(floats.size, 1) + 1
-    return any(_are_subnormal(floats[i : i + step]).any() for i in range(0, len(floats), step))
+    parts = (_sizes_less_one(floats[i : i + step]) for i in range(0, len(floats), step))
+    return floats.size > 0 and any(part.min() < _normal_less_one(floats) for part in parts)
 
 
 def to_doubles(floats: NDArray[Any]) -> NDArray[np.float64]:
@@ -50,10 +51,19 @@ def _bits(floats: NDArray[Any], kind: str) -> NDArray[Any]:
 
 
 def _are_subnormal(floats: NDArray[Any]) -> NDArray[np.bool_]:
-    """Shifting drops the sign, and subtracting 1 wraps zero round to the largest integer."""
-    sizes = _bits(floats, "u") << 1
+    return np.asarray(_sizes_less_one(floats) < _normal_less_one(floats))
+
+
+def _sizes_less_one(floats: NDArray[Any]) -> NDArray[Any]:
+    """Doubling the bits drops the sign, and subtracting 1 wraps zero round to the top."""
+    sizes: NDArray[Any] = _bits(floats, "u") + _bits(floats, "u")
     sizes -= 1
-    return np.asarray(sizes < (2 << np.finfo(floats.dtype).nmant) - 1)
+    return sizes
+
+
+def _normal_less_one(floats: NDArray[Any]) -> int:
+    """`_sizes_less_one` of the smallest normal number."""
+    return (2 << int(np.finfo(floats.dtype).nmant)) - 1
 
 
 def _units(subnormals: NDArray[Any]) -> NDArray[np.int64]:

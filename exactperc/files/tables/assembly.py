@@ -50,7 +50,9 @@ def assemble(source: Source) -> Table:
         if encoded and options.label == -1 and source.label is None:
             encoding.require_evident_label(source, roles.label, numeric, numbers, worded)
         _require_every_class(source, whole[roles.label], kept)
-        labels, name = as_labels(worded.pop(roles.label)), source.names[roles.label]
+        is_literal = options.match_case or source.is_declared(roles.label)
+        labels = as_labels(worded.pop(roles.label), keep_spellings=is_literal)
+        name = source.names[roles.label]
     points = encoding.with_indicators(source, roles.coordinates, numbers, worded)
 
     rows, dropped = np.flatnonzero(kept), np.flatnonzero(~kept)

@@ -57,8 +57,9 @@ class Body(Source):
         # Hashes take less room than cells. If two collide, the column is only refused.
         hashes: dict[int, list[Indices]] = {j: [] for j in columns}
         for block in self.cells.blocks() if columns else ():
-            for j, parts in hashes.items():
-                cells = classes.cell_bytes(block, j, self.names.describe(j)).tolist()
+            spans = classes.spans(block, columns, self.names)
+            for parts, starts, lengths in zip(hashes.values(), *spans, strict=True):
+                cells = classes.cell_bytes(block, starts, lengths).tolist()
                 parts.append(np.fromiter(map(hash, cells), np.intp, len(cells)))
         return [np.unique_counts(np.concatenate(parts)).counts for parts in hashes.values()]
 
@@ -72,7 +73,7 @@ class Body(Source):
 
     def read(self, numeric: list[int], worded: list[int]) -> Mask:
         self._numeric, self._marks, self._parts = numeric, Marks(numeric), list[Decimals]()
-        self._words = {j: classes.Words(self.names.describe(j)) for j in worded}
+        words = classes.Words(worded, self.names)
         empty = self.spare - self.names.find_all(self.options.ignore, "ignore")
         complete = []
         for block in self.cells.blocks():
@@ -80,16 +81,16 @@ class Body(Source):
             self._lines.append(block.lines)
             self._require_empty(block, empty)
             complete.append(self._add_numbers(block))
-            for j, words in self._words.items():
-                words.add(block, j)
+            words.add(block)
             self._rows += len(block.lines)
         if not complete:
             raise InputError("it has no rows of numbers")
         self._settle_doubts()
+        self._spellings = words.spellings()
         return np.concatenate(complete)
 
     def categories(self, j: int) -> Categories:
-        spellings = self._words[j].spellings()
+        spellings = self._spellings.pop(j)
         if j in self.cells.levels:
             return self._as_listed(spellings, j)
         column = classes.cleaned(spellings, decimal_comma=self._decimal == COMMA)

@@ -12,44 +12,63 @@ from exactperc import limits
 from exactperc.errors import InputError, quoted
 from exactperc.exact.categories import Categories
 from exactperc.exact.labels import to_label, unquoted
+from exactperc.files.tables.columns import Names
 from exactperc.files.tables.spelling import COMMA, folded, is_missing_word, to_number
 from exactperc.files.tables.text import Block, Indices
 
 WORD_LENGTH = 1_000
 DISTINCT_WORDS = 100_000
+_SHORT = 8  # Bytes. Such a cell is compared as one integer.
 
 
 class Words:
-    """Collects one column's cells, and numbers their spellings. Messages call it `name`."""
+    """Collects the cells of some columns, and numbers their spellings."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, columns: list[int], names: Names) -> None:
+        self.columns, self.names = columns, names
         self._numbers: dict[bytes, int] = {}
         self._codes: list[Indices] = []
 
-    def add(self, block: Block, j: int) -> None:
-        cells = cell_bytes(block, j, self.name)
-        keys = cells.view(np.uint64) if cells.itemsize == 8 else cells  # Integers sort faster.
+    def add(self, block: Block) -> None:
+        starts, lengths = spans(block, self.columns, self.names)
+        codes, known = np.empty(starts.shape, np.intp), len(self._numbers)
+        is_short = lengths <= _SHORT
+        for chosen in (is_short, ~is_short):
+            if chosen.any():
+                codes[chosen] = self._numbered(cell_bytes(block, starts[chosen], lengths[chosen]))
+        if len(self._numbers) > DISTINCT_WORDS:
+            j = self.columns[(codes >= known).sum(axis=1).argmax()]
+            what = f"with {self.names.describe(j)}, the number of distinct labels and categories"
+            limits.require_within(len(self._numbers), DISTINCT_WORDS, what)
+        self._codes.append(codes)
+
+    def spellings(self) -> dict[int, Categories]:
+        texts, columns = [cell.decode() for cell in self._numbers], {}
+        for j, codes in zip(self.columns, np.hstack(self._codes), strict=True):
+            used = np.unique(codes)
+            columns[j] = Categories([texts[code] for code in used], used.searchsorted(codes))
+        return columns
+
+    def _numbered(self, cells: NDArray[np.bytes_]) -> Indices:
+        keys = cells.view(np.uint64) if cells.itemsize == _SHORT else cells
         distinct = np.unique(keys)
         spellings = distinct.view(cells.dtype).tolist()
         numbers = [self._numbers.setdefault(cell, len(self._numbers)) for cell in spellings]
-        what = f"the number of distinct values in {self.name}"
-        limits.require_within(len(self._numbers), DISTINCT_WORDS, what)
-        self._codes.append(np.array(numbers)[distinct.searchsorted(keys)])
-
-    def spellings(self) -> Categories:
-        texts = [cell.decode() for cell in self._numbers]
-        return Categories(texts, np.concatenate(self._codes))
+        return np.array(numbers)[distinct.searchsorted(keys)]
 
 
-def cell_bytes(block: Block, j: int, name: str) -> NDArray[np.bytes_]:
-    """A column's cells, in an array of at least 8 bytes for each."""
-    starts = block.starts[:, j]
-    lengths = block.ends[:, j] - starts
-    where = f"the length of {name} on line {block.lines[lengths.argmax()]}"
-    limits.require_within(int(lengths.max()), WORD_LENGTH, where)
-    width = max(int(lengths.max()), 8)
-    padded = block.data
+def spans(block: Block, columns: list[int], names: Names) -> tuple[Indices, Indices]:
+    """Where these columns' cells start, and their lengths, with shape (columns, rows)."""
+    starts = block.starts.T[columns]
+    lengths = block.ends.T[columns] - starts
+    for k, i in np.argwhere(lengths > WORD_LENGTH)[:1]:
+        where = f"the length of {names.describe(columns[k])} on line {block.lines[i]}"
+        limits.require_within(int(lengths[k, i]), WORD_LENGTH, where)
+    return starts, lengths
+
+
+def cell_bytes(block: Block, starts: Indices, lengths: Indices) -> NDArray[np.bytes_]:
+    width, padded = max(int(lengths.max()), _SHORT), block.data
     if starts.max() + width > len(padded):
         padded = np.append(padded, np.zeros(width, np.uint8))
     cells = sliding_window_view(padded, width)[starts]
@@ -85,8 +104,8 @@ def merged(column: Categories, name: str) -> tuple[Categories, list[str]]:
     return column.renamed(names), [f"read {shown} in {name} (--match-case keeps them apart)"]
 
 
-def as_labels(column: Categories) -> NDArray[Any] | Categories:
-    """A plain array, unless that would lose the order of the classes or make two of them one."""
+def as_labels(column: Categories, *, keep_spellings: bool) -> NDArray[Any] | Categories:
+    """A plain array, unless that would lose the classes' order, or spellings to keep apart."""
     column = column.in_use()
     if column.ranked or not all(isinstance(level, str | int | float) for level in column.levels):
         return column
@@ -94,7 +113,7 @@ def as_labels(column: Categories) -> NDArray[Any] | Categories:
         return np.array(column.levels)[column.codes]
     values = list(map(to_label, column.levels))
     if len(set(values)) < len(values):
-        return column
+        return column if keep_spellings else np.asarray(column)
     if all(map(_is_small_integer, values)):
         return np.array(list(map(int, values)))[column.codes]
     return np.asarray(column)

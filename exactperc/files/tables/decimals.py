@@ -31,6 +31,24 @@ def scan(
     data: NDArray[np.uint8], starts: NDArray[np.intp], lengths: NDArray[np.intp]
 ) -> tuple[Decimals, Mask]:
     """The numbers in these cells of `data`, and which cells were plain enough to read."""
+    is_zero = lengths == 1
+    if 2 * np.count_nonzero(is_zero) > len(starts):
+        is_zero &= data[starts] == ord("0")
+    if 2 * np.count_nonzero(is_zero) <= len(starts):
+        return _scan(data, starts, lengths)
+    # Most cells of a sparse table are 0, and only the others need reading.
+    others = np.flatnonzero(~is_zero)
+    plain = np.ones(len(starts), bool)
+    some, plain[others] = _scan(data, starts[others], lengths[others])
+    arrays = [np.zeros(len(starts), part.dtype) for part in some]
+    for whole, part in zip(arrays, some, strict=True):
+        whole[others] = part
+    return Decimals._make(arrays), plain
+
+
+def _scan(
+    data: NDArray[np.uint8], starts: NDArray[np.intp], lengths: NDArray[np.intp]
+) -> tuple[Decimals, Mask]:
     longest = min(int(lengths.max(initial=1)), _LONGEST)
     length = np.minimum(lengths, _LONGEST + 1).astype(np.uint8)
     chars = np.zeros((longest + -longest % 4, len(starts)), np.uint8)

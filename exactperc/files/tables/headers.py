@@ -4,7 +4,7 @@ import re
 from itertools import pairwise, takewhile
 
 from exactperc.errors import InputError, quoted
-from exactperc.files.tables.shape import Shape, starts_as_number
+from exactperc.files.tables.shape import Shape, is_name, starts_as_number
 from exactperc.files.tables.spelling import folded, is_number
 from exactperc.files.tables.text import SPACES, Row, ragged
 
@@ -109,22 +109,29 @@ def _counts_from_zero(cells: list[str]) -> bool:
 
 def _is_numbering(row: Row, shape: Shape) -> bool | None:
     """Whether 0, 1, 2, ... are names. They are if the columns hold another kind of thing."""
-    places = [j for j, cell in enumerate(row.cells[: shape.width]) if is_number(cell)]
+    first, last = shape.below(row, 0), shape.below(row, shape.width - 1)
+    has_index = not row.cells[0] and all(map(_is_whole, first)) and len(set(first)) == len(first)
+    is_above_words = is_number(row.cells[shape.width - 1]) and last and all(map(is_name, last))
+    if has_index or is_above_words or shape.tally(row)[1]:
+        return True
+
+    # Otherwise it takes many rows to tell: all decimals, or all below the highest name.
+    places = [j for j, cell in enumerate(row.cells) if is_number(cell)]
     run = [j for k, j in enumerate(places) if row.cells[j] == str(k)]
-    index = shape.below(row, 0)
-    has_index = not row.cells[0] and all(map(str.isdigit, index)) and len(set(index)) == len(index)
-    if has_index or shape.tally(row)[1] or not all(shape.numeric[j] for j in places):
+    columns = {row.cells[j]: shape.below(row, j) for j in run[-_TELLING:]}
+    decimal = sum(not any(map(_is_whole, cells)) for cells in columns.values())
+    lower = all(_is_whole(c) and float(c) < len(run) - 1 for c in columns[str(len(run) - 1)])
+    if len(first) >= _TELLING and (
+        (decimal > 1 and len(run) > 2) or (lower and len(run) >= _TELLING)
+    ):
         return True
-    columns = {j: shape.below(row, j) for j in run[-_TELLING:]}
-    decimal = [j for j, cells in columns.items() if not any(c.lstrip("-").isdigit() for c in cells)]
-    lower = all(
-        len(cell) < 9 and cell.isdigit() and int(cell) < len(run) - 1 for cell in columns[run[-1]]
-    )
-    if len(index) >= _TELLING and (len(decimal) > 1 or (lower and len(run) >= _TELLING)):
-        return True
-    is_new = len(run) > 1 and all(row.cells[j] not in cells for j, cells in columns.items())
-    is_told = len(index) >= _TELLING or (len(decimal) == len(run) and len(index) > 2)
+    is_new = len(run) > 1 and all(name not in cells for name, cells in columns.items())
+    is_told = len(first) >= _TELLING or (decimal == len(run) and len(first) > 2)
     return None if len(run) > 3 or (is_new and is_told) else False
+
+
+def _is_whole(cell: str) -> bool:
+    return cell.removeprefix("-").isdecimal()
 
 
 def _without_hash(row: Row, separator: str) -> Row:

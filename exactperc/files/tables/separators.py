@@ -5,20 +5,22 @@ from copy import copy
 from itertools import islice
 
 from exactperc.errors import InputError, quoted
-from exactperc.files.tables.shape import HEAD_ROWS, TYPICAL_ROWS, commonest
+from exactperc.files.tables.shape import HEAD_ROWS, TYPICAL_ROWS, commonest, starts_as_number
 from exactperc.files.tables.spelling import is_number
 from exactperc.files.tables.text import SPACES, Cursor
 
 # In order of preference: the later ones also occur within cells.
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)
-_RUN_TOGETHER = re.compile(r"[0-9][,;|\t]|[,;|\t] *[-+.]?[0-9]|[0-9] +[-+.]?[0-9]")
+_RUN_TOGETHER = re.compile(r'[0-9][,;|\t]|[,;|\t] *[-+.]?[0-9]|[0-9] +[-+.]?[0-9]| "[^"]*$')
 _JUDGED_CELLS = 50  # Of each row.
 
 
 def find_separator(top: Cursor) -> str:
     head = list(islice(filter(str.strip, copy(top).lines()), HEAD_ROWS))
-    # A line with a digit is likelier to be data, unless such lines are rare.
-    lines = [line for line in head if re.search("[0-9]", line)]
+    # Rows of data are likelier than remarks to begin with a number, or at least to have a digit.
+    with_digit = [line for line in head if re.search("[0-9]", line)]
+    leading = list(filter(starts_as_number, with_digit))
+    lines = leading if 2 * len(leading) >= len(with_digit) else with_digit
     lines = lines if 10 * len(lines) > len(head) else head
     sample = "".join(lines[-TYPICAL_ROWS:])
     present = [each for each in _SEPARATORS if each in sample] or [","]
@@ -45,7 +47,7 @@ def find_separator(top: Cursor) -> str:
 
 
 def _faults(rows: list[list[str]]) -> tuple[bool, int]:
-    """Whether most lines were left whole; and the uneven lines and the numbers run together."""
+    """Whether most lines were left whole; and the uneven lines and the cells run together."""
     width = commonest(list(map(len, rows)))
     uneven = sum(len(row) not in (1, width) for row in rows)
     cells = [c.strip() for row in rows for c in row[:_JUDGED_CELLS] if _RUN_TOGETHER.search(c)]

@@ -35,7 +35,7 @@ class Shape:
         """How many numbers, and how many names, the row has where numbers belong."""
         cells = [cell for cell, numeric in zip(row.cells, self.numeric, strict=False) if numeric]
         others = [cell for cell in cells if not is_number(cell)]
-        return len(cells) - len(others), sum(is_word(c) and not is_missing(c) for c in others)
+        return len(cells) - len(others), sum(map(is_name, others))
 
     def is_plainly_data(self, row: Row) -> bool:
         numbers, names = self.tally(row)
@@ -79,8 +79,13 @@ def _is_prose(text: str) -> bool:
 
 def _mostly_numbers(column: tuple[str, ...]) -> bool:
     """Of five cells. A tie goes to the first one given, since words above numbers are names."""
-    votes = [is_number(cell) for cell in islice((c for c in column if not is_missing(c)), 5)]
+    cells = ((is_number(cell), cell) for cell in column)
+    votes = list(islice((number for number, cell in cells if number or not is_missing(cell)), 5))
     return bool(votes) and 2 * sum(votes) + votes[0] > len(votes)
+
+
+def is_name(cell: str) -> bool:
+    return is_word(cell) and not is_missing(cell)
 
 
 def starts_as_number(cell: str) -> bool:

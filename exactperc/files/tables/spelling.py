@@ -81,7 +81,7 @@ def is_missing(cell: str) -> bool:
 
 def is_missing_word(cell: str) -> bool:
     """Where a label or a category belongs."""
-    return cell.lower() in _MISSING_WORDS or _ERROR.fullmatch(cell) is not None
+    return cell.lower() in _MISSING_WORDS or (cell[0] in "#E" and bool(_ERROR.fullmatch(cell)))
 
 
 def is_date(cell: str) -> bool:

@@ -89,14 +89,24 @@ class Cursor:
     def blocks(self, separator: str, width: int, stride: int) -> Iterator[Block]:
         """The rest of the text. Rows have `width` cells, and often empty ones up to `stride`."""
         while self.start < self.stop:
-            stop = self.text.index("\n", min(self.start + _BLOCK, self.stop - 1)) + 1
-            block = _cut(self.text[self.start : stop], separator, width, stride, self.line)
+            stop = self._end_of_stretch()
+            block = cut(self.text[self.start : stop], separator, width, stride, self.line)
             if block is None:
                 block = self._parse(separator, width, stop)
             else:
                 self.start, self.line = stop, self.line + len(block.lines)
             if len(block.lines):
                 yield block
+
+    def stretches(self) -> Iterator[tuple[str, int]]:
+        """The rest of the text in pieces of whole lines, each with the number of its first."""
+        while self.start < self.stop:
+            stretch = self.text[self.start : self._end_of_stretch()]
+            yield stretch, self.line
+            self.start, self.line = self.start + len(stretch), self.line + stretch.count("\n")
+
+    def _end_of_stretch(self) -> int:
+        return self.text.index("\n", min(self.start + _BLOCK, self.stop - 1)) + 1
 
     def _parse(self, separator: str, width: int, stop: int) -> Block:
         rows, lines = [], []
@@ -126,7 +136,7 @@ def to_bytes(text: str) -> NDArray[np.uint8]:
     return np.frombuffer(text.encode() + _PADDING, np.uint8)
 
 
-def _cut(text: str, separator: str, width: int, stride: int, line: int) -> Block | None:
+def cut(text: str, separator: str, width: int, stride: int, line: int) -> Block | None:
     """None unless each line is one row of `stride` cells, and quotes only enclose whole cells."""
     data = to_bytes(text)
     breaks = data == _NEWLINE

@@ -9,7 +9,7 @@ from exactperc.exact.points.frames import require_size
 from exactperc.files.tables.body import Cells
 from exactperc.files.tables.shape import HEAD_ROWS
 from exactperc.files.tables.spelling import POINT
-from exactperc.files.tables.text import Block, Cursor, ragged, to_block
+from exactperc.files.tables.text import Block, Cursor, cut, ragged, to_block
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _BARE = r"""[^\s,{}%'"][^\s,{}%]*+"""
@@ -44,29 +44,31 @@ def read_arff(text: str) -> Cells:
     if not names:
         raise InputError("it has no ARFF attributes")
     start, first_line = cursor.start, cursor.line
-    require_size(text.count("\n", start), len(names))
+    require_size(text.count("\n", start), width := len(names))
     # In a sparse row, a value that is not given is 0, or else the first that was declared.
     zeros = [levels[j][0] if j in levels else "0" for j in range(len(names))]
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, line in enumerate(Cursor(text, start).lines(), first_line):
-            if cells := _row(line, number, zeros):
-                yield number, cells
-
     def blocks() -> Iterator[Block]:
-        remaining = rows()
-        while part := list(islice(remaining, _BLOCK_CELLS // len(names) + 1)):
-            yield to_block([cells for _, cells in part], [n for n, _ in part], len(names))
+        for stretch, line in Cursor(text, start, first_line).stretches():
+            is_plain = not any(mark in stretch for mark in "{%'\"")
+            if is_plain and (block := cut(stretch, ",", width, width, line)):
+                yield block
+                continue
+            rows = _rows(Cursor(stretch, line=line), zeros)
+            while part := list(islice(rows, _BLOCK_CELLS // width + 1)):
+                yield to_block([cells for _, cells in part], [n for n, _ in part], width)
 
-    head = [cells for _, cells in islice(rows(), HEAD_ROWS)]
+    head = [cells for _, cells in islice(_rows(cursor, zeros), HEAD_ROWS)]
     return Cells(names, head, blocks, decimal=POINT, levels=levels)
 
 
+def _rows(cursor: Cursor, zeros: list[str]) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(cursor.lines(), cursor.line):
+        if cells := _row(line, number, zeros):
+            yield number, cells
+
+
 def _row(line: str, number: int, zeros: list[str]) -> list[str]:
-    if not re.search(r"""[{}%'"\s]""", line := line.strip()):
-        cells = line.split(",") if line else []
-        if len(cells) == len(zeros):
-            return cells
     tokens = _tokens(line)
     if "{" in tokens[1:]:
         raise InputError(f"line {number} gives its row a weight, which has no meaning here")

@@ -21,12 +21,12 @@ from exactperc.files.tables.spelling import POINT
 from exactperc.files.tables.text import Block, Cursor, Indices, to_bytes
 
 _UNUSED = re.compile(r"#.*|[ \t]qid:[0-9]+")
-_OPENING = re.compile(r"(?:[^\s:]*[0-9][^\s:]*+)?(?:\s++[0-9]++:[^\s:]++)*+\s*")
+_OPENING = re.compile(r"[^\s:0-9]*+[0-9][^\s:]*+(?:\s++[0-9]++:[^\s:]++)*+\s*")
 _LINES = re.compile(
     r"(?:[ \t]*+(?:[^\s:,]++(?:[ \t]++[0-9]{1,9}+:[^\s:]++)*+[ \t]*+)?\n)*+", re.ASCII
 )
 _TIME = re.compile(r"\S+\s+([01]?[0-9]|2[0-3]):[0-5][0-9]\s*")
-_BLOCK = 2**18  # Characters when cutting, and cells when filling in the zeros.
+_BLOCK_CELLS = 2**18
 
 
 class _Sparse(NamedTuple):
@@ -53,18 +53,14 @@ def is_libsvm(text: str) -> bool:
 def read_libsvm(text: str) -> Cells:
     notes = ["left out qid, which groups the rows for ranking"] * ("qid:" in text)
     text = _UNUSED.sub("", text) if notes or "#" in text else text
-    parts, start, line = [], 0, 1
-    while start < len(text):
-        stop = text.index("\n", min(start + _BLOCK, len(text) - 1)) + 1
-        parts.append(_cut(text[start:stop], line))
-        start, line = stop, line + text.count("\n", start, stop)
+    parts = [_cut(*stretch) for stretch in Cursor(text).stretches()]
     # LIBSVM counts from 1, and scikit-learn writes from 0.
     first = min(int(part.indices.min(initial=1)) for part in parts)
     last = max(int(part.indices.max(initial=0)) for part in parts)
     require_size(sum(len(part.lines) for part in parts), width := last - first + 1)
 
     def blocks() -> Iterator[Block]:
-        step = _BLOCK // width + 1
+        step = _BLOCK_CELLS // width + 1
         for part in parts:
             for top in range(0, len(part.lines), step):
                 yield _filled(part, slice(top, top + step), first, width)
