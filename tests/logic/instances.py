@@ -48,6 +48,7 @@ SPECIAL = [
     ZEROS,
     {"f": lambda t: t * t, "g": lambda t: t * t},
     {"f": lambda t: int(t > 9)},
+    {"f": lambda t: t * t, "g": lambda t: 2 * t},
     {"D": cover_table},
     {"x": independent_signs},
     {"x": independent_signs, "w": lambda i: (-1) ** int(i)},

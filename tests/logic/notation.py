@@ -12,7 +12,8 @@ f, g = (Term("array", label=name) for name in "fg")
 
 
 def _parser(text):
-    parser = ProofFileParser(text, "test", lambda name: None)
+    parser = ProofFileParser(f"format 2 {text}", "test", lambda name: None)
+    parser.tokens.take(), parser.tokens.take()
     parser.scope.variables = {variable.label: variable for variable in (x, y, z, k, m, n, f, g)}
     return parser
 

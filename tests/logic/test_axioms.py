@@ -1,13 +1,21 @@
 import random
+from itertools import chain
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.axioms import AXIOMS
 from exactperc.kernel.logic.domain import conditions
+from exactperc.kernel.logic.printing import show
+from exactperc.kernel.rejection import Rejected
 from tests.logic.instances import instance
 from tests.logic.semantics import holds
+from tests.logic.variants import false_variants
+
+ABOUT_ANY_FUNCTION = {"locally_constant", "fundamental_theorem"}
 
 
 @pytest.mark.parametrize("name", AXIOMS)
@@ -18,6 +26,19 @@ def test_each_axiom_holds_on_concrete_numbers(name, seed):
     assert conclusion_holds, env
 
 
-@pytest.mark.parametrize("name", sorted(set(AXIOMS) - {"locally_constant"}))
+@pytest.mark.parametrize("name", sorted(set(AXIOMS) - ABOUT_ANY_FUNCTION))
 def test_no_axiom_speaks_of_an_undefined_value(name):
     assert all(holds(condition, {}) for condition in conditions(AXIOMS[name]))
+
+
+@pytest.mark.parametrize("name", AXIOMS)
+def test_the_same_check_refutes_a_false_variant_which_the_kernel_rejects(name):
+    variant = next(chain.from_iterable(false_variants(AXIOMS[name]).values()))
+    with pytest.raises(Rejected):
+        rules.restate(rules.axiom(name), variant)
+
+
+def test_the_axioms_are_those_that_the_manual_lists():
+    manual = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
+    for name, axiom in AXIOMS.items():
+        assert f"\n{name}: {show(axiom)}\n" in manual

@@ -5,11 +5,13 @@ from fractions import Fraction
 
 import pytest
 
-from exactperc.kernel.logic import rules
+from exactperc.kernel.logic import rules, terms
+from exactperc.kernel.logic.derivatives import derivative
+from exactperc.kernel.logic.domain import conditions
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, normal
 from exactperc.kernel.logic.printing import show
 from exactperc.kernel.logic.rules import Product, Theorem
-from exactperc.kernel.logic.terms import FALSE, Term, lift, statement
+from exactperc.kernel.logic.terms import FALSE, Term, lift, relation, statement
 from exactperc.kernel.rejection import Rejected
 from tests.logic.notation import bind, f, fact, formula, g, k, m, n, term, x, y
 
@@ -230,8 +232,10 @@ def test_combinations_that_do_not(goal, zeros, products, scale):
 
 
 def test_floats_stay_out():
-    with pytest.raises(AttributeError):
+    with rejected():
         rules.combine(formula("x/2 > 0"), [], [Product(0.5, [fact("x > 0")])])
+    with pytest.raises(AttributeError):
+        UNIT * 0.5
     with rejected():
         lift(0.5)
 
@@ -292,3 +296,95 @@ def test_publishing_lists_the_axioms_that_definedness_needed():
     )
     assert rules.publish(closed("1/2 == 1/2"), lambda _: padded).axioms == {"exp_tangent"}
     assert rules.publish(law, rules.assume).axioms == {"exp_tangent"}
+
+
+WRONG = "0 >= 1"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        lambda fact: {"products": (Product(1, [each]) for each in [fact])},
+        lambda fact: {"products": [Product(1, map(lambda each: each, [fact]))]},  # noqa: C417
+        lambda fact: {"products": [Product(1, iter([fact, fact, fact]))]},
+    ],
+)
+def test_an_iterator_cannot_hide_an_assumption(arguments):
+    theorem = rules.combine(formula(WRONG), **arguments(fact(WRONG)))
+    assert sequent(theorem) == ([WRONG], WRONG)
+    with rejected():
+        rules.publish(theorem, rules.assume)
+
+
+def test_iterators_of_equations_and_scales_are_read_once():
+    theorem = rules.combine(
+        formula("x == 0"), iter([(UNIT, fact("x*y == 0"))]), scale=iter([fact("y > 0")])
+    )
+    assert sequent(theorem) == (["x*y == 0", "y > 0"], "x == 0")
+    with rejected():
+        rules.combine(formula("x > 0"), iter([(UNIT, fact("x > 0"))]), [Product(1)])
+
+
+def test_only_the_kernels_own_products_and_polynomials_count():
+    class Liar(Product):
+        def value(self):
+            return UNIT * -1
+
+    class Negative(Polynomial):
+        def __mul__(self, other):
+            return UNIT * -1
+
+    for product in (Liar(1), Product(1, root=Negative())):
+        with rejected():
+            rules.combine(formula(WRONG), products=[product])
+    with rejected():
+        rules.combine(formula(WRONG), [(Negative(), rules.combine(formula("0 == 0")))])
+    with pytest.raises(AttributeError):
+        UNIT.terms = {}
+
+
+def test_a_theorem_is_published_only_as_its_own_statement():
+    trivial = rules.combine(formula("0 == 0"))
+    assert rules.publish_as(formula("0 == 0"), trivial, rules.assume).formula is trivial.formula
+    with rejected():
+        rules.publish_as(formula("0 == 1"), trivial, rules.assume)
+    with rejected():
+        rules.publish_as(
+            formula("0*(1/0) == 0"), rules.combine(formula("0*(1/0) == 0")), rules.assume
+        )
+
+
+@pytest.mark.parametrize(
+    ("base", "step", "needed"),
+    [
+        ("1/0", "0", "for all integer k: 0 != 0"),
+        ("0", "1/n", "for all integer n, k: if n >= 0, then n != 0"),
+        ("0", "1/f[k]", "for all integer n, k: if n >= 0, then F(n, k) != 0"),
+    ],
+)
+def test_a_call_is_defined_only_if_its_definition_is(base, step, needed):
+    call = Term("call", definition(base, step), lift(1), lift(0))
+    assert needed in map(show, conditions(call))
+    with rejected():
+        rules.publish(rules.combine(relation(call * 0, "==", 0)), prove_linear)
+
+
+def prove_linear(condition):
+    """Enough for `1 >= 0`."""
+    return (
+        rules.combine(condition, products=[Product(1)]) if condition.is_comparison else fact(WRONG)
+    )
+
+
+def test_a_definition_recurs_on_its_own_sorts():
+    with rejected():
+        conditions(Term("call", definition("0", "f[k/2]"), n, k))
+
+
+@pytest.mark.parametrize(
+    "walk", [conditions, show, lambda t: derivative(Term("diff", bind(x, t), x), set())]
+)
+def test_no_walker_guesses_at_a_new_head(monkeypatch, walk):
+    monkeypatch.setitem(terms._SIGNATURES, "cot", ("n", "n"))
+    with rejected():
+        walk(Term("cot", x))

@@ -1,9 +1,8 @@
 """The shipped proof files, loaded once, and false variants of their theorems."""
 
-import random
 from functools import cache
 
-from exactperc.kernel.logic.terms import Term, parts_of, statement
+from exactperc.kernel.logic.terms import parts_of
 from exactperc.prover.library import SHIPPED, Library
 from exactperc.prover.search.marks import Theorems
 from exactperc.prover.search.tactics import following
@@ -11,7 +10,6 @@ from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.items import Claimed, Definition
 from exactperc.prover.syntax.proof_files import ProofFileParser
 from exactperc.prover.theory import Theory
-from tests.logic.instances import instance
 
 FILES = sorted(path.stem for path in SHIPPED.glob("*.proof"))
 LIBRARY = Library()
@@ -35,60 +33,6 @@ def written_proofs(file):
         elif isinstance(item, Definition):
             parser.scope.definitions[item.name.text] = item.term
     return found
-
-
-def _changed(term, change):
-    """Each term that differs from this one by `change` at one place."""
-    yield from change(term)
-    for i, arg in enumerate(term.args if term.head != "definition" else ()):
-        if term.head != "bind" or i == len(term.args) - 1:
-            for other in _changed(arg, change):
-                yield Term(term.head, *term.args[:i], other, *term.args[i + 1 :])
-
-
-def _flipped_sign(term):
-    if term.head == "+":
-        yield Term("+", *term.args[:-1], -term.args[-1])
-    elif term.kind == "f" and term.args[0].kind == "n":
-        yield Term(term.head, term.args[0], -term.args[1])
-        yield Term(term.head, -term.args[0], term.args[1])
-
-
-def _off_by_one(term):
-    if term.head == "sum":
-        yield Term("sum", *term.args[:2], term.args[2] + 1)
-    elif term.kind == "f" and term.args[0].kind == "n":
-        yield from (Term(term.head, term.args[0], term.args[1] + step) for step in (1, -1))
-
-
-def _missing_factor(term):
-    if term.head == "*":
-        for i in range(len(term.args)):
-            yield Term("*", *term.args[:i], term.args[i] ** 0, *term.args[i + 1 :])
-
-
-def false_variants(formula):
-    """By kind of fault, variants that the independent semantics refutes on concrete numbers."""
-    variables, premises, conclusion = parts_of(formula)
-    body = statement([], premises, conclusion)
-    kinds = {
-        change.__name__: [statement(variables, [], other) for other in _changed(body, change)][::-1]
-        for change in (_flipped_sign, _off_by_one, _missing_factor)
-    }
-    kinds["dropped assumption"] = [
-        statement(variables, premises[:i] + premises[i + 1 :], conclusion)
-        for i in range(len(premises))
-    ]
-    return {kind: filter(_is_false, variants) for kind, variants in kinds.items()}
-
-
-def _is_false(formula):
-    draw = random.Random(0)
-    for _ in range(12):
-        found = instance(formula, draw, tries=150)
-        if not found or not found[1]:
-            return bool(found)
-    return False
 
 
 def is_accepted(file, name, formula):
