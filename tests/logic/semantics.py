@@ -29,6 +29,7 @@ SAMPLES = {
     "array": [lambda *i: 0, lambda *i: 1, lambda *i: sum(i) - 2, lambda *i: (-1) ** int(sum(i))],
 }
 TOTAL, SURE = "total", "sure"
+FINE = "fine"  # within an indicator, the step of a limit must not pass for 0
 SIDES = {"limit_at": (1, -1), "limit_from_above": (1,), "limit_from_below": (-1,)}
 
 
@@ -64,7 +65,8 @@ def holds(formula, env):
         first, *others = approaching(args[0], env)
         wanted = first if args[1] is args[0] else value(args[1], env)
         return not any(sign(near - wanted) for near in (first, *others))
-    side = sign(value(args[0], env) - value(args[1], env))
+    gap = value(args[0], env) - value(args[1], env)
+    side = int(mp.sign(gap)) * is_nonzero(gap) if FINE in env else sign(gap)
     return (
         side in {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}[head]
     )
@@ -103,7 +105,7 @@ def value(term, env):
     if head in ("integer", "real"):
         return number(env[term])
     if head == "indicator":
-        return mp.mpf(holds(args[0], env))
+        return mp.mpf(holds(args[0], env | {FINE: True}))
     if head == "diff":
         return slope(term, env)
     if head.startswith("limit"):

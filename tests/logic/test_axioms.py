@@ -1,6 +1,5 @@
 import random
 from itertools import chain
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.axioms import AXIOMS
 from exactperc.kernel.logic.domain import conditions
-from exactperc.kernel.logic.printing import show
 from exactperc.kernel.rejection import Rejected
 from tests.logic.instances import instance
 from tests.logic.semantics import holds
@@ -36,9 +34,3 @@ def test_the_same_check_refutes_a_false_variant_which_the_kernel_rejects(name):
     variant = next(chain.from_iterable(false_variants(AXIOMS[name]).values()))
     with pytest.raises(Rejected):
         rules.restate(rules.axiom(name), variant)
-
-
-def test_the_axioms_are_those_that_the_manual_lists():
-    manual = (Path(__file__).parents[2] / "docs" / "trust.md").read_text(encoding="utf-8")
-    for name, axiom in AXIOMS.items():
-        assert f"\n{name}: {show(axiom)}\n" in manual

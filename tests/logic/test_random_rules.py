@@ -93,7 +93,8 @@ class Caller:
         return rules.detach(implication, premise)
 
     def cases(self):
-        condition, first = self.formula(), self.theorem()
+        first = self.theorem()
+        condition = self.draw.choice([self.formula(), *sorted(first.assumptions, key=order)])
         other = self.draw.choice([negation(condition)] * 3 + [self.comparison(), condition])
         second = self.draw.choice([first, first, self.theorem()])
         return rules.cases(rules.discharge(condition, first), rules.discharge(other, second))

@@ -1,49 +1,44 @@
-"""The shipped proof files, loaded once, and false variants of their theorems."""
+"""The shipped proof files, loaded once, with the written proof of each theorem."""
 
+from dataclasses import replace
 from functools import cache
 
-from exactperc.kernel.logic.terms import parts_of
 from exactperc.prover.library import SHIPPED, Library
-from exactperc.prover.search.marks import Theorems
 from exactperc.prover.search.tactics import following
 from exactperc.prover.steps import Stuck
-from exactperc.prover.syntax.items import Claimed, Definition
-from exactperc.prover.syntax.proof_files import ProofFileParser
-from exactperc.prover.theory import Theory
+from exactperc.prover.syntax.items import Claimed
 
 FILES = sorted(path.stem for path in SHIPPED.glob("*.proof"))
 LIBRARY = Library()
 
 
-@cache
-def written_proofs(file):
-    theory = LIBRARY.shipped(file)
+class Recorder(Library):
+    """Keeps each theorem's statement and proof, with the theory in which it was proved."""
 
-    def signature(name):
-        return parts_of(theory.theorems[name].formula)[0] if name in theory.theorems.named else None
+    def __init__(self):
+        super().__init__(lazy=True)
+        self.written = {}
 
-    parser = ProofFileParser((SHIPPED / f"{file}.proof").read_text(), file, signature)
-    parser.scope.definitions = {
-        n: d for n, d in theory.definitions.items() if f"{n}_zero" not in theory.own
-    }
-    found = {}
-    for item in parser.items():
+    def _add(self, item, theory, parser):
         if isinstance(item, Claimed):
-            found[item.name.text] = item
-        elif isinstance(item, Definition):
-            parser.scope.definitions[item.name.text] = item.term
-    return found
+            earlier = replace(theory, theorems=theory.theorems.copy())
+            self.written[self._loading[-1].stem, item.name.text] = item, earlier
+        super()._add(item, theory, parser)
+
+
+@cache
+def written():
+    recorder = Recorder()
+    for file in FILES:
+        recorder.shipped(file)
+    return recorder.written
 
 
 def is_accepted(file, name, formula):
     """Whether the theorem's own written proof gets this formula past the kernel."""
-    theory = LIBRARY.shipped(file)
-    later = theory.own[theory.own.index(name) :]
-    unknown = [theory.theorems[n] for n in later]
-    earlier = Theory(Theorems({n: t for n, t in theory.theorems.named.items() if n not in later}))
-    earlier.theorems.mark(m for m in theory.theorems.marks if set(m.theorems).isdisjoint(unknown))
+    item, earlier = written()[file, name]
     try:
-        earlier.prove(formula, following(written_proofs(file)[name].proof))
+        earlier.prove(formula, following(item.proof))
     except Stuck:
         return False
     return True
