@@ -24,6 +24,9 @@ from exactperc.cli.common import NUMERIC_ARGUMENTS, VERDICT_STATUS, json_option,
     show_default=True,
     help="Stop searching after this much processor time.",
 )
+@click.option(
+    "--where-defined", is_flag=True, help="Assume whatever makes it defined, and say what that is."
+)
 @json_option
 def command(statement: str, as_json: bool, **options: Any) -> int:
     """Prove or refute a statement of your own.

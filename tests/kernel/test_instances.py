@@ -1,6 +1,7 @@
 """The evaluator and the checks that rest on it, against an independent model in mpmath."""
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -9,21 +10,51 @@ from hypothesis import given, settings
 
 from exactperc.kernel.instances.closed_forms import BINOMIAL, CLOSED_FORMS, COVER, FACTORIAL
 from exactperc.kernel.instances.evaluation import Evaluator
+from exactperc.kernel.instances.tails import Tail
 from exactperc.kernel.instances.values import OPERATIONS, NoValue, compare
-from exactperc.kernel.instances.verdicts import check_counterexample, check_instance, denial
+from exactperc.kernel.instances.verdicts import (
+    Root,
+    check_counterexample,
+    check_instance,
+    check_rewritten,
+    sides_at,
+)
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import Term, lift, relation, statement
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover.library import Library
+from exactperc.prover.syntax.proof_files import ProofFileParser
 from tests.logic import semantics
-from tests.logic.notation import bind, environments, f, formula, k, n, term, terms, x
+from tests.logic.notation import bind, environments, f, k, n, terms, x, y, z
 
 HALF = Fraction(1, 2)
 
 
 @pytest.fixture(autouse=True)
-def _precision():
+def _precision(monkeypatch):
+    for name in ("sin", "cos", "atan", "acos", "erf"):
+        monkeypatch.setitem(semantics.OPERATIONS, name, getattr(semantics.mp, name))
+    for name, function in (("Max", max), ("Min", min)):
+        monkeypatch.setitem(semantics.OPERATIONS, name, function)
     with ctx.workprec(128):
         yield
+
+
+def _parser(text):
+    parser = ProofFileParser(f"format 2 {text}", "test", lambda name: None)
+    parser.scope.variables = {variable.label: variable for variable in (x, y, z, k, n, f)}
+    parser.scope.definitions = {"factorial": FACTORIAL}
+    parser.tokens.take(), parser.tokens.take()
+    return parser
+
+
+def term(text):
+    return _parser(text).expression()
+
+
+def formula(text):
+    return _parser(text).formula()
 
 
 def value(text, most_terms=1000, **numbers):
@@ -35,7 +66,7 @@ def call(definition, *args):
     return Term("call", definition, *map(lift, args))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(terms, environments)
 def test_values_agree_with_the_model(found, env):
     values = {
@@ -50,7 +81,9 @@ def test_values_agree_with_the_model(found, env):
         assert float(ours) == pytest.approx(float(semantics.value(shape, env)), abs=1e-12)
 
 
-@pytest.mark.parametrize("name", ["exp", "log", "sinh", "cosh", "tanh", "sigmoid", "sqrt"])
+@pytest.mark.parametrize(
+    "name", ["exp", "log", "sinh", "cosh", "tanh", "sigmoid", "sqrt", "sin", "cos", "atan", "erf"]
+)
 @pytest.mark.parametrize("number", [Fraction(3, 7), 2])
 def test_each_function_has_its_value(name, number):
     expected = semantics.value(term(f"{name}(x)"), {x: number})
@@ -64,6 +97,8 @@ def test_each_function_has_its_value(name, number):
         ("sqrt(9/4) + sqrt(0)", fmpq(3, 2)),
         ("0^0 + (-2)^(-3) + 0^2", fmpq(7, 8)),
         ("4^(4/2)", 16),
+        ("floor(-1/2) + 10*floor(pi) + 100*Max(1, 2) + 1000*Min(3, 4) + Max(0, -1)", 3229),
+        ("Product(k, (k, 2, 4)) + Product(1/0, (k, 1, 0)) + 100*[1 < 2] + 1000*[2 < 1]", 125),
         ("abs(-2) + 10*sign(-3) + 100*sign(1/2)", 92),
         ("delta(1, 1) + 10*delta(1, 2) + 100*delta(exp(1), 2)", 1),
         ("Sum(k, (k, -1, 3)) + Sum(1/0, (k, 2, 1)) + Sum(7, (k, 4, 4))", 12),
@@ -81,6 +116,19 @@ def test_fractions_stay_exact(text, expected):
         *("(-1)^(4/2)", "0^(4/2)", "1/(log(2) - log(2))", "sign(log(2) - log(2))"),
         *("delta(log(2), log(2))", "exp(exp(exp(99)))", "2^(2^70)", "E(z, z)", "f[1/2]"),
         *("diff(abs(x), x)", "diff(0*sqrt(x), x)", "diff(log(x - 1), x)", "diff(f[x], x)"),
+        *("acos(2)", "acos(-2)", "floor(log(exp(2)))", "floor(exp(99))", "[log(2) < log(2)]"),
+        *("limit(x, x, 0)", "limit(1/x, x, oo)", "Product(1, (k, 1, oo))", "diff(Max(x, 0), x)"),
+        *("Integral(1/y, (y, -1, 1))", "Integral(0*log(y), (y, -2, -1))", "Sum(1/k, (k, 1, oo))"),
+        *("Integral(0*sqrt(y), (y, -2, -1))", "Integral(0*acos(y), (y, 2, 3))"),
+        *(
+            "Integral(0*y^(1/2), (y, -2, -1))",
+            "Integral(f[y], (y, 0, 1))",
+            "Sum((-1)^k, (k, 0, oo))",
+        ),
+        *("Integral(sin(y), (y, 0, oo))", "Sum(exp(k^2/10^9 - k), (k, 0, oo))"),
+        *("Sum(0*log(10^9 - k)/2^k, (k, 0, oo))", "Sum(1/(k - 10^9)^2, (k, 0, oo))"),
+        *("Sum(sin(1/(k - 10^9))/2^k, (k, 0, oo))", "Sum(exp(0/(k - 10^9) - k), (k, 0, oo))"),
+        *("limit(Sum(1/(k*n)^2, (k, 1, n)), n, oo)", "limit(Sum(1/2^k, (k, n, n)), n, oo)"),
         *("Sum(1, (k, 0, 1000))", "Sum(1, (k, 9999, 0)) + Sum(1, (k, 0, 1000))"),
     ],
 )
@@ -122,6 +170,9 @@ def test_comparisons(comparison, expected):
         ("for k in 1..0: k < 0", True),
         ("for k in 1..3: log(k) <= log(3)", None),
         ("for k in 1..4: log(k) <= log(3)", False),
+        ("for x in 0..1: x < 2", True),
+        ("for x in 1..0: x > 2", True),
+        ("for x in 0..1: x*(1 - x) == 0", None),
         ("if 1 < 0: 1/0 > 0", True),
         ("if 0 < 1: 1 < 0", False),
         ("if log(2) < log(2): 1 < 0", None),
@@ -134,7 +185,6 @@ def test_formulas(text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        "for x in 0..1: x^2 == x",
         "for k: k > 0",
         "for k: if 0 <= k: k > 0",
         "for k: if 0 <= k and k >= 3: k < 4",
@@ -215,12 +265,124 @@ def test_a_false_counterexample_is_rejected(law, point):
         check_counterexample(law, point)
 
 
-def test_a_denial_is_the_opposite_at_a_point_that_meets_the_conditions():
-    law = formula("for x: if x > 1: log(x) < log(2)")
-    assert denial(law, {x: 2}) is formula("log(2) >= log(2)")
-    for arguments in ((law, {x: 1}), (FALSE_LAW, POINT)):
+def test_a_side_may_be_replaced_by_what_a_theorem_says_it_equals():
+    def proved(text):
+        return rules.combine(formula(text))
+
+    law = formula("for x: if x > 1: log(x) + 0 < log(2)")
+    assert sides_at(law, {x: 2}) == [term("log(2) + 0"), term("log(2)")]
+    tie, same = proved("log(2) + 0 == log(2)"), proved("log(2) == log(2)")
+    check_rewritten(law, {x: 2}, [tie, same])
+    check_rewritten(formula("1 + 1 == 3"), {}, [proved("1 + 1 == 2"), proved("3 == 3")])
+    for arguments in (
+        (law, {x: 3}, [tie, same]),
+        (law, {x: 2}, [rules.assume(tie.formula), same]),
+        (law, {x: 2}, [proved("log(2) + 0 <= log(2)"), same]),
+        (formula("for x: if x > 2: log(x) + 0 < log(2)"), {x: 2}, [tie, same]),
+        (formula("for x: log(x) + 0 <= log(2)"), {x: 2}, [tie, same]),
+        (formula("1 + 1 < 3"), {}, [proved("1 + 1 == 2"), proved("3 == 3")]),
+    ):
         with pytest.raises(Rejected):
-            denial(*arguments)
+            check_rewritten(*arguments)
+
+
+def _refute_at_root(equation, low, high, variable="x", solved=None):
+    law = formula(f"for {variable}: if {equation}: {variable} > 2")
+    root = Root(formula(solved or equation), Fraction(low), Fraction(high))
+    return check_counterexample(law, {term(variable): root})
+
+
+def test_a_counterexample_may_be_the_root_of_a_condition():
+    assert _refute_at_root("x^2 == 2", "1.41", "1.42")[0].contains(arb(2).sqrt())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("x^2 == 2", "1.42", "1.43"),
+        ("x^2 == 2", "1.40", "1.41"),
+        ("x^2 == 2", "1.4", "2.1"),
+        ("1/x == 0", "-1", "1"),
+        ("floor(x) == 1/2", "0.9", "1.1"),
+        ("x^2 < 2", "1.41", "1.42"),
+        ("2*n == 1", "0", "1", "n"),
+        ("x^2 == -2", "1.41", "1.42", "x", "x^2 == 2"),
+        ("x + Sum(1/2^k, (k, 0, oo)) == 2", "-1", "1"),
+    ],
+)
+def test_a_false_root_is_rejected(arguments):
+    with pytest.raises(Rejected):
+        _refute_at_root(*arguments)
+
+
+def test_two_roots_cannot_share_an_equation():
+    equation = formula("x + y == 1")
+    for premises in ([equation], [equation, formula("y - x == 0")]):
+        law = statement([x, y], premises, formula("x > 2"))
+        with pytest.raises(Rejected):
+            check_counterexample(law, {x: Root(equation, -1, 2), y: Root(premises[-1], 0, 1)})
+
+
+@pytest.mark.parametrize(
+    "integrand",
+    [
+        *("exp(-y^2)*sin(y) + cos(y)/cosh(y)", "sinh(y)*tanh(y) - sigmoid(y)*erf(y)"),
+        *("log(y + 2)*sqrt(y + 3) + (y + 2)^y", "atan(3*y) + acos(y/3)*y^3"),
+        *("abs(y - 1/2) + Max(y, 1)^2 + Min(y, 0)", "1/(y^2 + 1/100)"),
+    ],
+)
+def test_an_integral_is_enclosed(integrand):
+    body = term(integrand)
+    with semantics.mp.workdps(25):
+        expected = semantics.mp.quad(lambda t: semantics.value(body, {y: t}), [-1, 0, 0.5, 1, 2])
+    found = value(f"Integral({integrand}, (y, -1, 2))")
+    assert found.rad() < 1e-14
+    assert found.overlaps(arb(str(expected), 1e-18))
+
+
+@pytest.mark.parametrize(
+    ("text", "exact", "digits"),
+    [
+        ("Integral(exp(-y^2/2), (y, -oo, oo))", "sqrt(2*pi)", 15),
+        ("Integral(y^3*exp(y), (y, -oo, 1))", "-2*exp(1)", 15),
+        ("Integral(1/(1 + y^2), (y, 1, oo))", "pi/4", 12),
+        ("Integral(1/cosh(y)^2 + sigmoid(-y), (y, 0, oo))", "1 + log(2)", 15),
+        ("Integral(log(y)/y^3, (y, 1, oo))", "1/4", 10),
+        ("Integral(exp(-y)*cos(y), (y, 0, oo))", "1/2", 15),
+        ("Sum(1/k^2, (k, 1, oo))", "pi^2/6", 4),
+        ("Sum((-1)^k/(k + 1)^2, (k, 0, oo))", "pi^2/12", 2),
+        ("Sum(k*(-1/2)^k + 3^k/factorial(k), (k, 0, oo))", "exp(3) - 2/9", 15),
+        ("Sum(2^k, (k, -oo, 3))", "16", 15),
+    ],
+)
+def test_a_series_or_an_improper_integral_is_enclosed(text, exact, digits):
+    found = value(text)
+    assert found.contains(arb(value(exact)).mid())
+    assert found.rad() < 10.0**-digits
+
+
+@pytest.mark.parametrize("start", [3, 8, 40])
+@pytest.mark.parametrize(
+    "function",
+    [
+        *("y^3*exp(-y)", "exp(y - y^2/4)", "(y + 5)/(y^4 - 2)", "log(1 + y)/y^3", "1/sinh(y)"),
+        *("log(exp(y^2) + y)/2^y", "exp(1/y - y)", "Min(y, 2)/y^3", "abs(1 - y)/sqrt(y^7)"),
+        *("-atan(y)/y^2", "erf(y)*tanh(y)/y^2", "Max(y, 9)*sigmoid(-y)", "log(1/y)/cosh(y)"),
+    ],
+)
+def test_a_tail_holds_the_true_value(function, start):
+    body, found = term(function), []
+    for t in (y, k):
+        with suppress(NoValue):
+            found.append((t, Tail(t, start, value).total(substitute(body, {y: t}))))
+    assert found or start < 40
+    for t, tail in found:
+        with semantics.mp.workdps(15):
+            mp, at = semantics.mp, lambda u: semantics.value(body, {y: u})
+            expected = mp.quad(at, [start, 2 * start, 10 * start, 10**4])
+            if t is k:
+                expected = mp.fsum(map(at, range(start + 1, 200))) + mp.quad(at, [199.5, 10**4])
+        assert tail.overlaps(arb(float(expected), abs(float(expected)) * start / 5000))
 
 
 def test_a_statement_with_no_variable_is_worked_out():

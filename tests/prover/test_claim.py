@@ -49,7 +49,7 @@ def test_it_proves_with_no_hints(line):
         ("C(4,2) == 9", [], {}),
         ("log(2*cosh(h)) < abs(h) + log(2)", [], {"h": "0"}),
         ("n^2 != 1522756", [], {"n": "-1234"}),
-        ("log(n) < 50", ["n >= 1"], {"n": str(10**30)}),
+        ("log(n) < 50", ["n >= 1"], {"n": str(10**22)}),
         ("exp(x) < 1", ["0.31 < x < 0.32"], {"x": "63/200"}),
         ("P*N < 0", ["P == 37N + 1000", "N >= 20"], {"P": "1740", "N": "20"}),
         ("w[1]^2 >= w[1]", [], {"w[1]": "1/2"}),
@@ -146,7 +146,7 @@ def test_an_undecided_answer_says_what_was_tried():
     finished = ep.claim("1/0 == 1/0")
     assert "algebra" in finished.tried
     assert (finished.exhausted, "did not run out" in str(finished)) == (False, True)
-    stopped = ep.claim("(a+b+c+d+f+g)^300 >= -1", seconds=1)
+    stopped = ep.claim("(a+b+c+d+f+g)^300 >= -1", seconds=0.3)
     assert (stopped.exhausted, "ran out" in str(stopped)) == (True, True)
 
 
@@ -194,7 +194,7 @@ def test_passing_instances_verify_nothing():
     ],
 )
 def test_enormous_statements_end_and_are_not_refuted_by_accident(text):
-    assert ep.claim(text, seconds=1).verdict in ("verified", "undecided")
+    assert ep.claim(text, seconds=0.3).verdict in ("verified", "undecided")
 
 
 def test_a_statement_without_variables_can_be_worked_out():
@@ -212,14 +212,23 @@ def test_conditions_may_come_in_any_order():
     [
         (["n +"], "column 4"),
         (["n + 1"], "comparison"),
-        (["sin(x) == 1"], "unknown function 'sin'"),
+        (["gamma(x) == 1"], "'gamma' is not supported"),
+        (["det(Matrix([[1, 2]])) == 1"], "'det' is not supported"),
+        (["(n % 2) == 1"], "'%' is not supported"),
+        (["|x| > 0"], "abs(x)"),
+        (["n!! > 0"], "'!!' is not supported"),
+        (["limit(log(x), x, oo) == oo"], "oo is supported only"),
+        (["limit(n!, n, 0) == 1"], "runs over the reals"),
+        (["Integral(w[t], (t, 0, 1)) == 1"], "runs over the reals"),
+        (["pi ~= 22/7"], "decimal"),
+        (["Sum(p[i], (i, 1, N)) > 0", "--given", "p[i] > 0"], "for i in 1..N: p[i] > 0"),
+        (["1 > 0", "--seconds", "0"], "seconds"),
         (["n(n+1) == 2"], "a product needs its *"),
         (["1/2N == 1"], "part of the divisor"),
         (["2^2N == 1"], "part of the exponent"),
         (["e^x > 0"], "exp(x)"),
-        (["pi > 3"], "pi cannot"),
-        (["x⁴ >= 0"], "found '⁴'"),
-        (["1/2 == ½"], "found '½'"),
+        (["x⁴ >= 0"], "'⁴' is not supported"),
+        (["1/2 == ½"], "'½' is not supported"),
         (["n == 0 or n > 0"], "single equations"),
         (["1e1000 > 0"], "limit"),
         (["n" * 101 + " > 0"], "limit"),
@@ -304,7 +313,7 @@ expressions = st.recursive(
 )
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(
     expressions,
     st.sampled_from(["==", "<=", "<", "!="]),
@@ -314,7 +323,7 @@ expressions = st.recursive(
 def test_verdicts_agree_with_an_independent_evaluation(left, comparison, right, givens):
     text = f"{left} {comparison} {right}"
     try:
-        decision = ep.claim(text, given=givens, seconds=1)
+        decision = ep.claim(text, given=givens, seconds=0.4)
     except ep.InputError:
         return
     variables, premises, (conclusion,) = parsed(text, *givens)

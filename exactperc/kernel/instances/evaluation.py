@@ -1,12 +1,15 @@
 """The value of a term, and the truth of a formula, at given numbers."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any
 
 from flint import arb, fmpq
 
 from exactperc.kernel.instances.closed_forms import CLOSED_FORMS
+from exactperc.kernel.instances.integrals import integral
+from exactperc.kernel.instances.tails import Tail
 from exactperc.kernel.instances.values import (
     OPERATIONS,
     NoValue,
@@ -15,19 +18,24 @@ from exactperc.kernel.instances.values import (
     compare,
     fraction,
     integer,
+    multiply,
     need,
     power,
 )
 from exactperc.kernel.logic import effort
 from exactperc.kernel.logic.derivatives import derivative
 from exactperc.kernel.logic.domain import conditions
-from exactperc.kernel.logic.terms import NEGATION, Term, is_integer
+from exactperc.kernel.logic.substitution import substitute
+from exactperc.kernel.logic.terms import LIMITS, Term, is_integer, lift
 from exactperc.kernel.rejection import Rejected
 
 Values = Mapping[Term, Any]  # a rational or a ball; for an array, a function of a tuple of integers
 _Place = tuple[Term, int, tuple[int, ...]]  # a definition, its first argument, and the others
 
 _LARGEST = arb((1, 2**40))  # mantissa and exponent
+_SERIES_STARTS = (16, 64, 256, 1024, 4096, 16384)
+_INTEGRAL_STARTS = tuple(4**i for i in range(2, 14))
+_SMALL_TAIL = 2.0**-60
 
 
 class _Earlier(Exception):
@@ -44,7 +52,7 @@ class Evaluator:
 
     def truth(self, formula: Term, values: Values) -> bool | None:
         """Whether the formula holds; None if the balls do not settle it."""
-        if formula.head in NEGATION:
+        if formula.is_comparison:
             left, right = (self.value(side, values) for side in formula.args)
             return compare(left, formula.head, right)
         if formula.head == "implies":
@@ -53,8 +61,13 @@ class Evaluator:
             return None if applies is None else not applies or self.truth(conclusion, values)
         if formula.head == "all":
             index, low, high, body = bounded(formula)
+            if index.head == "real":
+                first, last = self.value(low, values), self.value(high, values)
+                throughout = {**values, index: arb(first).union(last)}
+                return bool(first > last) or self.truth(body, throughout) or None
             found = {self.truth(body, {**values, index: k}) for k in self._range(low, high, values)}
             return False if False in found else None if None in found else True
+        need(formula.head != "converges")
         raise Rejected(f"no rule evaluates {formula.head}")
 
     def value(self, term: Term, values: Values) -> Value:
@@ -80,10 +93,20 @@ class Evaluator:
             case "^":
                 base, exponent = (self.value(arg, values) for arg in args)
                 return power(base, exponent, whole=is_integer(args[1]))
-            case "sum":
+            case "sum" | "product":
                 index, body = args[0].args
                 indices = self._range(args[1], args[2], values)
-                return add(*(self.value(body, {**values, index: k}) for k in indices))
+                join = add if head == "sum" else multiply
+                return join(*(self.value(body, {**values, index: k}) for k in indices))
+            case "integral":
+                low, high = (self.value(end, values) for end in args[1:])
+                return integral(args[0], low, high, self, values)
+            case "limit_at_infinity":
+                return self._to_infinity(*_open_ended(term), values)
+            case "indicator":
+                holds = self.truth(args[0], values)
+                need(holds is not None)
+                return fmpq(1 if holds else 0)
             case "diff":
                 needed, slope = _derivative(term)
                 need(all(self.truth(condition, values) for condition in needed))
@@ -94,9 +117,27 @@ class Evaluator:
                 if args[0] in CLOSED_FORMS:
                     return fmpq(CLOSED_FORMS[args[0]](n, *others))
                 return self.recursion(args[0], n, *others)
-            case "mean":
-                raise NoValue  # it depends on a distribution, which numbers do not give
+        need(head not in ("mean", "labellings", *LIMITS))
         raise Rejected(f"no rule evaluates {head}")
+
+    def _to_infinity(self, function: Term, low: Term, values: Values) -> Value:
+        """A series or an improper integral: a first part, and a tail that is small if it can be."""
+        t, body = function.args
+        first, best = self.value(low, values), None
+        is_series = t.head == "integer"
+        for start in _SERIES_STARTS if is_series else _INTEGRAL_STARTS:
+            if start > first and not (is_series and start - first > self._terms_left // 2):
+                with suppress(NoValue):
+                    best = start, Tail(t, start, partial(self.value, values=values)).total(body)
+                    if best[1].rad() < _SMALL_TAIL:
+                        break
+        if best is None:
+            raise NoValue
+        start, tail = best
+        if not is_series:
+            return integral(function, first, start, self, values) + tail
+        indices = self._range(low, lift(start), values)
+        return add(tail, *(self.value(body, {**values, t: k}) for k in indices))
 
     def _integers(self, terms: tuple[Term, ...], values: Values) -> tuple[int, ...]:
         return tuple(integer(self.value(term, values)) for term in terms)
@@ -136,16 +177,28 @@ class Evaluator:
 
 
 def bounded(formula: Term) -> tuple[Term, Term, Term, Term]:
-    """k, a, b and F of `for all integer k: if a <= k and k <= b, then F`. No other is finite."""
+    """k, a, b and F of `for all k: if a <= k and k <= b, then F`. No other has a value."""
     index, body = formula.args[0].args
     ends = []
     for side in (1, 0):
-        need(index.head == "integer" and body.head == "implies")
+        need(index.head != "array" and body.head == "implies")
         bound, body = body.args
         need(bound.head == "<=" and bound.args[side] is index)
         ends.append(bound.args[1 - side])
     need(all(index not in end.free for end in ends))
     return index, ends[0], ends[1], body
+
+
+def _open_ended(limit: Term) -> tuple[Term, Term]:
+    """The function and the lower bound of a series or improper integral, mirrored if need be."""
+    end, finite = limit.args[0].args
+    need(finite.head == "integral" or (finite.head == "sum" and end.head == "integer"))
+    function, low, high = finite.args
+    if low is -end:
+        t, body = function.args
+        function, low, high = Term("bind", t, substitute(body, {t: -t})), -high, end
+    need(high is end and end not in function.free | low.free)
+    return function, low
 
 
 def _given(number: Any) -> Value:

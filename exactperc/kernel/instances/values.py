@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from exactperc.kernel.logic.effort import NUMBER_BITS
 from exactperc.kernel.logic.terms import NEGATION
@@ -71,7 +71,8 @@ def power(base: Value, exponent: Value, *, whole: bool) -> Value:
     need(exponent.height_bits() <= _EXPONENT_BITS)
     times = integer(exponent)
     short = isinstance(base, fmpq) and (base.height_bits() - 1) * abs(times) <= NUMBER_BITS
-    return (base if short else arb(base)) ** times
+    # Unlike the real power, the complex one has a value on a ball centred at 0.
+    return base**times if short else (acb(base) ** times).real
 
 
 def _divide(top: Value, bottom: Value) -> Value:
@@ -102,7 +103,24 @@ def _sqrt(x: Value) -> Value:
     return arb(x).sqrt()
 
 
-# The heads whose value depends on the values of their arguments alone.
+def _floor(x: Value) -> fmpq:
+    need(isinstance(x, fmpq) or abs(x) < 2**_EXPONENT_BITS)
+    whole = x.floor() if isinstance(x, fmpq) else x.floor().unique_fmpz()
+    need(whole is not None)
+    return fmpq(whole)
+
+
+def _max(a: Value, b: Value) -> Value:
+    return a if a >= b else b if b >= a else arb(a).union(b)
+
+
+def _acos(x: Value) -> Value:
+    need(-1 <= x <= 1)
+    return arb(x).acos()
+
+
+# The heads whose value depends on the values of their arguments alone. One that jumps has a
+# value on a ball only if it is constant there, so what has a value on a ball is continuous on it.
 OPERATIONS: dict[str, Callable[..., Value]] = {
     "+": add,
     "*": multiply,
@@ -110,6 +128,15 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "/": _divide,
     "delta": _delta,
     "abs": abs,
+    "floor": _floor,
+    "Max": _max,
+    "Min": lambda a, b: -_max(-a, -b),
+    "pi": arb.pi,
+    "sin": lambda x: arb(x).sin(),
+    "cos": lambda x: arb(x).cos(),
+    "atan": lambda x: arb(x).atan(),
+    "acos": _acos,
+    "erf": lambda x: arb(x).erf(),
     "sign": _sign,
     "sqrt": _sqrt,
     "log": _log,

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from exactperc.errors import InputError
+from exactperc.kernel.logic.polynomials import gap
 from exactperc.kernel.logic.printing import show
-from exactperc.kernel.logic.rules import gap
-from exactperc.kernel.logic.terms import Term, parts_of, subterms
+from exactperc.kernel.logic.terms import Term, subterms
 from exactperc.prover.algebra.monomials import atoms, lone_coefficient
+from exactperc.prover.search.matching import spine
 
 
 def refuse_hidden_dependence(givens: list[Term], conclusions: list[Term]) -> None:
-    equations = [c for given in givens if (c := parts_of(given)[2]).head == "=="]
+    equations = [c for given in givens if (c := spine(given)[1]).head == "=="]
     for part in (part for formula in (*conclusions, *givens) for part in subterms(formula)):
         if part.head != "diff":
             continue

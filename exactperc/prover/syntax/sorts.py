@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from itertools import combinations
 
 from exactperc.errors import InputError
+from exactperc.kernel.instances.evaluation import bounded
 from exactperc.kernel.logic.printing import show
-from exactperc.kernel.logic.terms import Term, subterms
+from exactperc.kernel.logic.terms import LIMITS, Term, subterms
 
 _INTEGERS_BY_HABIT = ("n", "N")
 
@@ -13,7 +14,12 @@ _INTEGERS_BY_HABIT = ("n", "N")
 def integer_names(draft: list[Term], integers: Collection[str], reals: Collection[str]) -> set[str]:
     """`draft` holds the formulas as read with every free name real."""
     parts = [part for formula in draft for part in subterms(formula)]
-    free = frozenset[Term]().union(*(formula.free for formula in draft))
+    # A limit at infinity runs over its variable's sort, which is found like that of a free name.
+    running = {part.args[0].args[0] for part in parts if part.head == "limit_at_infinity"}
+    free = running.union(*(formula.free for formula in draft))
+    for part in parts:
+        if part.head in ("integral", *LIMITS[1:]):
+            _refuse_integer(part.args[0], set(integers) - {name.label for name in free})
     counts = [count for part in parts for count in _counts(part)]
     moving = {part.args[1].label for part in parts if part.head == "diff"}
     indices = {
@@ -31,8 +37,20 @@ def integer_names(draft: list[Term], integers: Collection[str], reals: Collectio
     return found
 
 
+def _refuse_integer(function: Term, integers: set[str]) -> None:
+    variable, body = function.args
+    counted = {name for p in subterms(body) for count in _counts(p) for name in _names(count)}
+    if variable in counted or variable.label in integers:
+        raise InputError(
+            f"{variable.label} must be an integer, but in an integral or in a limit at a finite "
+            "point it runs over the reals"
+        )
+
+
 def _counts(term: Term) -> tuple[Term, ...]:
     """The arguments that must be integers."""
+    if term.head == "all":  # for k in low..high
+        return bounded(term)[1:3]
     if term.head == "diff":
         return term.args[2:]
     return term.args[1:] if term.head in ("sum", "product", "call", "entry") else ()

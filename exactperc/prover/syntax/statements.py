@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 from exactperc import limits
 from exactperc.errors import InputError, LimitError, quoted
 from exactperc.kernel.logic.domain import conditions
 from exactperc.kernel.logic.effort import Exhausted
-from exactperc.kernel.logic.substitution import applied
-from exactperc.kernel.logic.terms import VARIABLES, Term, relation, statement, subterms
+from exactperc.kernel.logic.printing import show
+from exactperc.kernel.logic.terms import VARIABLES, Term, statement, subterms
 from exactperc.prover.syntax.dependence import refuse_hidden_dependence
-from exactperc.prover.syntax.expressions import RESERVED, ExpressionParser, Scope
+from exactperc.prover.syntax.expressions import Scope
 from exactperc.prover.syntax.sorts import integer_names
-from exactperc.prover.syntax.tokens import Token, Tokens
-
-EXPRESSION_SIZE = 20_000  # numbers, names and operations, with abbreviations written out
-_KEYWORDS = frozenset(["and", "or"])
+from exactperc.prover.syntax.typed import Abbreviation, TypedParser, declare, tokens_of
 
 
 class Typed(NamedTuple):
@@ -44,15 +41,16 @@ def parse_statement(typed: Typed, definitions: dict[str, Term]) -> Statement:
     sources = {"the statement": typed.text} | _numbered("condition", typed.givens)
     lets = _numbered("abbreviation", typed.lets)
     _check_text(sources | lets)
-    abbreviations: dict[str, _Abbreviation] = {}
+    abbreviations: dict[str, Abbreviation] = {}
     for source, text in lets.items():
-        _declare(Tokens(text, source, _KEYWORDS), abbreviations, definitions)
+        declare(tokens_of(text, source), abbreviations, definitions)
+    streams = [tokens_of(text, source) for source, text in sources.items()]
 
     def parse(sort: Callable[[str], str], *, checking: bool) -> tuple[Scope, list[list[Term]]]:
         scope = Scope(definitions=definitions, undeclared=sort)
+        parsers = (TypedParser(copy(tokens), scope, abbreviations) for tokens in streams)
         return scope, [
-            _Parser(Tokens(text, source, _KEYWORDS), scope, abbreviations).formulas(checking)
-            for source, text in sources.items()
+            p.formulas(is_condition=i > 0, checking=checking) for i, p in enumerate(parsers)
         ]
 
     # Read it once with every name real, to see where each name stands.
@@ -61,8 +59,8 @@ def parse_statement(typed: Typed, definitions: dict[str, Term]) -> Statement:
     formulas = [formula for group in draft for formula in group]
     # An abbreviation that is never used must still be well written.
     others = [
-        _Parser(
-            Tokens(text, source), Scope({}, definitions, {}, lambda name: "real"), abbreviations
+        TypedParser(
+            tokens_of(text, source), replace(scope, variables={}), abbreviations
         ).abbreviation()
         for source, text in lets.items()
     ]
@@ -81,6 +79,7 @@ def parse_statement(typed: Typed, definitions: dict[str, Term]) -> Statement:
         for conclusion in conclusions:
             conditions(parsed.formula(conclusion))
         refuse_hidden_dependence(givens, conclusions)
+        _refuse_stray_indices(parsed)
     except Exhausted as error:
         raise LimitError(f"with its variables and conditions, {error}") from None
     return parsed
@@ -118,95 +117,17 @@ def _check_declarations(typed: Typed, terms: list[Term]) -> None:
                 raise InputError(f"{declared}, but it is an array, whose entries are real")
 
 
-class _Abbreviation(NamedTuple):
-    """Its text is read again at each use, so that its other names take their meaning there."""
-
-    bracket: str  # "[" before indices, "(" before arguments, or "" if it has neither
-    parameters: list[Term]
-    body: Tokens
-
-
-_CLOSING = {"[": "]", "(": ")"}
-
-
-def _declare(tokens: Tokens, known: dict[str, _Abbreviation], definitions: dict[str, Term]) -> None:
-    name = tokens.name()
-    parameters: list[Term] = []
-    if name.text in {*known, *definitions, *(RESERVED - {"E"})}:
-        tokens.fail(f"{name.text} already has a meaning", name)
-    if bracket := tokens.accept(*_CLOSING):
-        while not parameters or tokens.accept(","):
-            parameters.append(
-                Term("integer" if bracket == "[" else "real", label=tokens.name().text)
-            )
-        if len(set(parameters)) < len(parameters):
-            tokens.fail("a parameter is repeated")
-        tokens.expect(_CLOSING[bracket])
-    if not tokens.accept("=", "=="):
-        tokens.expected("'='")
-    known[name.text] = _Abbreviation(bracket, parameters, tokens)
-
-
-class _Parser(ExpressionParser):
-    def __init__(self, tokens: Tokens, scope: Scope, lets: dict[str, _Abbreviation]) -> None:
-        super().__init__(tokens, scope)
-        self._lets = lets
-        self._open: list[str] = []  # the abbreviations being read
-        self._written_out: dict[tuple[object, ...], Term] = {}
-
-    def formulas(self, checking: bool) -> list[Term]:
-        with self.placing_errors():
-            chains = self.listed(self.comparisons, "and", ",")
-            found = [comparison for chain in chains for comparison in chain]
-            if self.tokens.accept("or"):
-                found = [self._either([found, *self.listed(self.comparisons, "or")])]
-            self._end()
-            for comparison in found if checking else []:
-                conditions(comparison)  # refuses a real where an integer belongs
-        return found
-
-    def abbreviation(self) -> Term:
-        """The function that the text, `NAME = EXPRESSION`, defines."""
-        with self.placing_errors():
-            return self._function(self.tokens.name())
-
-    def _end(self) -> None:
-        if self.tokens.peek().kind != "end":
-            self.tokens.expected("an operator or the end")
-
-    def _either(self, alternatives: list[list[Term]]) -> Term:
-        """`s == 1 or s == -1` says that (s - 1)*(s + 1) == 0."""
-        if any([c.head for c in alternative] != ["=="] for alternative in alternatives):
-            self.tokens.fail("`or` joins single equations only; try each other case by itself")
-        return relation(Term("*", *(c.args[0] - c.args[1] for (c,) in alternatives)), "==", 0)
-
-    def _primary(self) -> Term:
-        token = self.tokens.peek()
-        if token.text not in self._lets or any(v.label == token.text for v in self.bound):
-            return super()._primary()
-        let, args = self._lets[self.tokens.take().text], []
-        if let.bracket:
-            self.tokens.expect(let.bracket)
-            args = self.listed(self.expression)
-            self.tokens.expect(_CLOSING[let.bracket])
-            self._count(token, args, len(let.parameters))
-        term = applied(self._function(token), *args)
-        self.tokens.require_within(term.size, EXPRESSION_SIZE, "the size of an expression")
-        return term
-
-    def _function(self, name: Token) -> Term:
-        """An abbreviation as a function of its parameters."""
-        let, key = self._lets[name.text], (name.text, *self.bound)
-        if name.text in self._open:
-            self.tokens.fail(f"{name.text} is defined in terms of itself", name)
-        if key not in self._written_out:
-            outer, self.tokens = self.tokens, copy(let.body)
-            self._open.append(name.text)
-            with ExitStack() as stack:
-                for parameter in let.parameters:
-                    stack.enter_context(self.binding(parameter))
-                self._written_out[key] = Term("bind", *let.parameters, self.expression())
-            self._end()
-            self.tokens = outer
-            self._open.pop()
-        return self._written_out[key]
+def _refuse_stray_indices(parsed: Statement) -> None:
+    """Beside Sum(p[i], ...), the condition p[i] > 0 would speak of a single entry."""
+    stated = frozenset[Term]().union(*(conclusion.free for conclusion in parsed.conclusions))
+    parts = (part for conclusion in parsed.conclusions for part in subterms(conclusion))
+    for binder, low, high in (part.args for part in parts if part.head in ("sum", "product")):
+        index = binder.args[0]
+        for given in parsed.givens:
+            entries = (part for part in subterms(given) if part.head == "entry")
+            if index in given.free - stated and any(index in entry.free for entry in entries):
+                raise InputError(
+                    f"the condition {show(given)} speaks of one {index.label} only: for all of "
+                    f'them write "for {index.label} in {show(low)}..{show(high)}: {show(given)}", '
+                    "and for one of them use another name"
+                )

@@ -1,0 +1,86 @@
+"""The methods by which `claim` looks for a proof, the quickest first. Add a new one to METHODS."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.polynomials import UNIT
+from exactperc.kernel.logic.rules import Theorem
+from exactperc.kernel.logic.substitution import fresh
+from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
+from exactperc.prover.search import moves
+from exactperc.prover.search.context import Context, Prover
+from exactperc.prover.search.convergence import value_of
+from exactperc.prover.search.marks import Theorems
+from exactperc.prover.search.unaided import unaided
+from exactperc.prover.steps import Stuck, instance
+
+_DISTANCES: tuple[Rational, ...] = (1, 100, Fraction(1, 100))
+
+
+class Method(NamedTuple):
+    """`prover` returns the goal as a theorem, or raises Stuck.
+
+    Its context holds the conditions, what makes the goal defined, and that each limit converges.
+    Each method first gets a short turn. Those that were cut short then share the rest by `weight`.
+    """
+
+    name: str
+    prover: Prover
+    suits: Callable[[set[str]], bool] = bool  # given the heads and defined names in the statement
+    weight: int = 1
+
+
+METHODS = [
+    Method("algebra", Context.close),
+    Method("known theorems, cases and induction", unaided, weight=2),
+]
+
+
+# Each finds a theorem `converges(limit, value)`, where the value holds no limit, or raises Stuck.
+LIMIT_METHODS: list[Callable[[Context, Term], Theorem]] = []
+
+
+def empty_context(theorems: Theorems) -> Context:
+    return Context(theorems)
+
+
+def converging(context: Context, limit: Term) -> Theorem:
+    for method in LIMIT_METHODS:
+        with suppress(Stuck):
+            return method(context, limit)
+    raise Stuck(Term("converges", limit, limit))
+
+
+def side_condition(context: Context, goal: Term) -> Theorem:
+    """A condition that makes a statement defined."""
+    if fact := context.establish(goal):
+        return fact
+    if not parts_of_exists(goal):
+        return unaided(context, goal)
+    # The function of a limit must be defined near its end: within d of it, or beyond d.
+    for d in _DISTANCES:
+        with suppress(Stuck):
+            return moves.witness(context, goal, {"d": lift(d)}, side_condition)
+    raise Stuck(goal)
+
+
+def without_limits(context: Context, term: Term) -> Theorem:
+    """The term equals itself with each limit replaced by the value that the context gives it."""
+    proof = rules.combine(relation(term, "==", term))
+    for law in reversed([law for law in context.laws if law.formula.head == "converges"]):
+        limit, value = law.formula.args
+        hole = fresh(Term("real", label="_y"), term.free)
+        shape = Term("bind", hole, _replaced(proof.formula.args[1], limit, hole))
+        step = instance(rules.axiom("congruence"), [shape, limit, value], value_of(law))
+        goal = relation(term, "==", step.formula.args[1])
+        proof = rules.combine(goal, [(UNIT, proof), (UNIT, step)])
+    return proof
+
+
+def _replaced(term: Term, old: Term, new: Term) -> Term:
+    if term is old or term.kind != "n" or not term.args:
+        return new if term is old else term
+    return Term(term.head, *(_replaced(arg, old, new) for arg in term.args))

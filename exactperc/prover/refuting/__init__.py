@@ -1,0 +1,1 @@
+"""Looks for counterexamples. It only proposes them, so a bad choice is harmless."""
