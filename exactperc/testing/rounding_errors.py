@@ -91,7 +91,10 @@ class Simulation(Doubles):
         sizes = abs(value)
         if ((sizes < floor / self._rounding.unit) & (value != 0)).any():
             # Twice, as code that multiplies in another order underflows in other places.
-            most, value = most + 2 * np.minimum(_TAIL * sizes, floor), np.where(sizes < floor, 0, value)
+            most, value = (
+                most + 2 * np.minimum(_TAIL * sizes, floor),
+                np.where(sizes < floor, 0, value),
+            )
         return np.asarray(value + most * self._noise(value)) if np.any(most) else value
 
     def _noise(self, value: Array) -> Array:

@@ -126,9 +126,9 @@ def in_numpy(layers, x, label, loss, reduction, dtype="float64", fault=None):
         r = cast(1 / np.sqrt((c * c).mean(-1, keepdims=True) + 1e-5))
 
         def back(g):
-            grads["gain"], grads["b"] = flat(g * c * r).sum(0), flat(g).sum(0)
+            grads["gain"], grads["b"] = flat(g * (c * r)).sum(0), flat(g).sum(0)
             g = g * p["gain"]
-            along = (fault != "norm term") * c * r * (g * c * r).mean(-1, keepdims=True)
+            along = (fault != "norm term") * (c * r) * (g * (c * r)).mean(-1, keepdims=True)
             return cast(r * (g - centred * g.mean(-1, keepdims=True) - along))
 
         return c * r * p["gain"] + p["b"], back
@@ -188,7 +188,7 @@ def in_numpy(layers, x, label, loss, reduction, dtype="float64", fault=None):
     return gradient
 
 
-def _forward(layers, arrays, a, ops):
+def forward(layers, arrays, a, ops):
     named = {}
     for layer, p in zip(layers, arrays, strict=True):
         match kind := layer.get("type", "dense"):
@@ -226,7 +226,7 @@ def in_torch(layers, x, label, loss, reduction, dtype="float64", mixed=False):
     }
     arrays = arrays_of(layers, lambda array: cast(array).requires_grad_())
     with torch.autocast("cpu", getattr(torch, dtype) if mixed else None, enabled=mixed):
-        z, y = _forward(layers, arrays, cast(x), ops), cast(label)
+        z, y = forward(layers, arrays, cast(x), ops), cast(label)
         if loss == "cross_entropy":
             z, y = z.flatten(0, -2), torch.tensor(label).flatten()
         elif loss == "cosh":
@@ -261,7 +261,7 @@ def in_jax(layers, x, label, loss, reduction, dtype="float64"):
     }
 
     def value(arrays, x, y):
-        z = _forward(layers, arrays, x, ops)
+        z = forward(layers, arrays, x, ops)
         terms = {
             "cross_entropy": lambda: -jnp.take_along_axis(nn.log_softmax(z), label[..., None], -1),
             "mse": lambda: (z - y) ** 2,

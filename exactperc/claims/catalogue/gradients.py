@@ -19,7 +19,7 @@ from exactperc.kernel.rejection import require
 from exactperc.prover.library import Library
 
 if TYPE_CHECKING:
-    from exactperc.networks.derivation import Derivation
+    from exactperc.networks.derivation.chains import Derivation
 
 Numbers = dict[tuple[Any, ...], Fraction]  # by name and indices, such as ("W", 2, 1)
 
@@ -33,9 +33,9 @@ _DIGITS = 40
 
 @lru_cache(maxsize=2)
 def _derived(widths: str, library: Library) -> "Derivation":
-    from exactperc.networks.derivation import derive
+    from exactperc.networks.derivation.chains import derive_chain
 
-    return derive(widths, library=library)
+    return derive_chain(widths.split(","), library)
 
 
 def _prove_derived(widths: str, references: tuple[str, ...], library: Library) -> str:
@@ -43,7 +43,7 @@ def _prove_derived(widths: str, references: tuple[str, ...], library: Library) -
 
     derivation = _derived(widths, library)
     lines = [
-        "SymPy derived these from the loss, route by route, and the kernel proved each as derived:"
+        "These were derived from the loss, route by route, and the kernel proved each as derived:"
     ]
     for formula, theorem, reference in zip(
         derivation.formulas, derivation.theorems, references, strict=True

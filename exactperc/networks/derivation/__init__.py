@@ -1,99 +1,67 @@
-"""Symbolic gradients: SymPy derives them from the loss, and the kernel proves what it derived."""
+"""Symbolic gradients: the model's backward pass, which the kernel then proves."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-import sympy
-
-from exactperc.kernel.logic.rules import Theorem
-from exactperc.networks.derivation.model import Model, build_model, read_widths
-from exactperc.networks.derivation.printing import latex, text
-from exactperc.networks.derivation.proof import prove_formula
-from exactperc.networks.derivation.routes import Formula, derive_formulas
+from exactperc import limits
+from exactperc.errors import InputError, printable, quoted
+from exactperc.files.documents import parse_json, read_bytes
+from exactperc.files.output import AnyPath
+from exactperc.files.text import decode
+from exactperc.networks.derivation.passes import BackwardPass
+from exactperc.networks.model.equations import Model
+from exactperc.networks.model.syntax import parse_model
 from exactperc.prover.library import Library
-from exactperc.results import Result
 
-DEEPEST_PROVED = 4  # layers of weights; the kernel's work more than doubles with each
+if TYPE_CHECKING:
+    from exactperc.networks.derivation.chains import Derivation
 
-
-@dataclass(frozen=True)
-class Derivation(Result):
-    """`formulas` hold SymPy expressions. `theorems` holds their proofs for all widths."""
-
-    model: Model
-    formulas: list[Formula]
-    theorems: list[Theorem]
-
-    @property
-    def level(self) -> str | None:
-        return "proved" if self.theorems else None
-
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
-        return {
-            "widths": [int(w) if w.is_Integer else str(w) for w in self.model.widths],
-            "level": self.level,
-            "model": self._equations(),
-            "formulas": [
-                {
-                    "parameter": str(formula.parameter),
-                    "formula": text(formula.expression),
-                    "latex": _latex(formula),
-                    "route": [
-                        {"of": str(f.of), "by": str(f.by), "factor": text(f.slope)}
-                        for f in formula.route
-                    ],
-                }
-                for formula in self.formulas
-            ],
-        }
-
-    def summary(self, first_row: int = 0) -> dict[str, str]:
-        lines = {"model": "\n".join(self._equations())}
-        for formula in self.formulas:
-            ranges = ", ".join(f"{index} = 1..{width}" for index, width in formula.ranges)
-            steps = (f"  d{f.of}/d{f.by} = {text(f.slope)}" for f in formula.route)
-            answer = text(formula.expression) + f"   for {ranges}" * bool(ranges)
-            lines[f"dl/d{formula.parameter}"] = "\n".join([answer, *steps])
-        unproved = f"none: derived by SymPy; the kernel proves up to {DEEPEST_PROVED} layers"
-        return lines | {"level": self.level or unproved}
-
-    def to_latex(self) -> str:
-        model = [latex(sympy.Eq(*pair, evaluate=False)) for pair in self.model.definitions.items()]
-        lines = [*model, *(_latex(formula, with_route=True) for formula in self.formulas)]
-        body = " \\\\\n".join(line.replace(" = ", " &= ", 1) for line in lines)
-        return f"\\begin{{aligned}}\n{body}\n\\end{{aligned}}"
-
-    def _repr_latex_(self) -> str:
-        return f"$${self.to_latex()}$$"
-
-    def _equations(self) -> list[str]:
-        return [f"{name} = {text(value)}" for name, value in self.model.definitions.items()]
+EQUATIONS = 1_000
 
 
 def derive(
-    widths: str | Sequence[int | str] = "N,M,1", *, library: Library | None = None
-) -> Derivation:
-    """The gradient of log(2 cosh z) - sigma z for a network of tanh units.
+    model: "str | AnyPath | Mapping[str, Any] | Sequence[int | str] | None" = None,
+    *,
+    widths: str | Sequence[int | str] | None = None,
+    library: Library | None = None,
+) -> "BackwardPass | Derivation":
+    """A model's backward pass, or the gradient of a chain of tanh layers with these widths.
 
-    `widths` runs from the input to the one output; each is a number or a capital letter.
+    `model` is equations as text, a file of them, or a network file or its contents. Widths run from
+    the input to the one output, each a number or a capital letter, and may stand in its place.
     """
-    sizes = read_widths(widths.split(",") if isinstance(widths, str) else widths)
-    model = build_model(len(sizes) - 1)
-    formulas, theorems = derive_formulas(model), []
-    if len(model.layers) <= DEEPEST_PROVED:
-        theory = (library or Library(lazy=True)).shipped("sums")
-        theorems = [prove_formula(model, formula, theory) for formula in formulas]
-    asked = dict(zip(model.widths, sizes, strict=True))
-    return Derivation(model.at(asked), [formula.at(asked) for formula in formulas], theorems)
+    library = library or Library(lazy=True)
+    if model is not None and widths is not None:
+        raise InputError("give a model or widths, not both")
+    if isinstance(model, Mapping):
+        return backward_pass(_of_network(model, "the network"), library)
+    if isinstance(model, str) and "=" in model and not os.path.isfile(model):
+        return backward_pass(parse_model(model, "model"), library)
+    if isinstance(model, os.PathLike) or (isinstance(model, str) and "," not in model):
+        return backward_pass(read_model(model), library)
+    from exactperc.networks.derivation.chains import derive_chain
+
+    chosen = next(given for given in (model, widths, "N,M,1") if given is not None)
+    if not isinstance(chosen, str | Sequence):
+        raise InputError(f"derive takes equations, a file or widths, not {quoted(chosen)}")
+    return derive_chain(chosen.split(",") if isinstance(chosen, str) else chosen, library)
 
 
-def _latex(formula: Formula, *, with_route: bool = False) -> str:
-    def ratio(of: Any, by: Any) -> str:
-        return rf"\frac{{\partial {latex(of)}}}{{\partial {latex(by)}}}"
+def read_model(path: AnyPath) -> Model:
+    data, name = read_bytes(path, limits.JSON_BYTES), printable(path)
+    text = decode(data, name)
+    if text.lstrip().startswith("{"):
+        return _of_network(parse_json(text, name), name)
+    return parse_model(text, name)
 
-    sums = "".join(rf"\sum_{{{latex(index)}}} " for index, _, _ in formula.sums)
-    route = [sums + " ".join(ratio(f.of, f.by) for f in formula.route)] if with_route else []
-    return " = ".join(
-        [ratio(formula.route[0].of, formula.parameter), *route, latex(formula.expression)]
-    )
+
+def backward_pass(model: Model, library: Library) -> BackwardPass:
+    limits.require_within(len(model.equations), EQUATIONS, "the number of equations")
+    return BackwardPass(model, library)
+
+
+def _of_network(document: Any, name: str) -> Model:
+    from exactperc.networks.sources import from_document
+
+    return from_document(document, name).model

@@ -19,7 +19,7 @@ from exactperc.networks.model.expressions import (
     union,
     without,
 )
-from exactperc.networks.model.functions import FUNCTIONS, Form
+from exactperc.networks.model.functions import FUNCTIONS, HALF, Form
 
 GRADIENT = "grad_"  # grad_h is the derivative of the loss by h
 
@@ -34,41 +34,57 @@ class Route(NamedTuple):
     share: Expression
 
 
+class Visit(NamedTuple):
+    """The chain rule at one part of an equation, which stands once at each place in `scope`."""
+
+    part: Expression
+    scope: Indices
+    arriving: Expression  # the gradient at each of those places
+    gathered: Expression  # the same, summed over the indices that the part does not have
+
+
 def routes(
     equations: Sequence[Equation], variables: Collection[str], form: Form
 ) -> dict[str, list[Route]]:
-    """From the loss back, the routes into each array that lies between it and the variables."""
+    """From the last equation back, the routes into each array between it and the variables."""
+    moving, found = moved_by(equations, variables), defaultdict(list)
+    for equation in reversed(equations):
+        if equation is equations[-1] or equation.name in found:
+            g = seed(equation, equations)
+            for part, _, _, share in pull(equation.body, g, equation.indices, moving, form):
+                if part.op == "entry":
+                    found[part.label].append(Route(equation, part, share))
+    return dict(found)
+
+
+def moved_by(equations: Sequence[Equation], variables: Collection[str]) -> set[str]:
     moving = set(variables)
     for equation in equations:
         if not moving.isdisjoint(equation.body.arrays):
             moving.add(equation.name)
-    found: dict[str, list[Route]] = defaultdict(list)
-    for equation in reversed(equations):
-        if equation is equations[-1] or equation.name in found:
-            seed = ONE if equation is equations[-1] else gradient_of(equation.left)
-            for to, share in pull(equation.body, seed, equation.indices, moving, form):
-                found[to.label].append(Route(equation, to, share))
-    return dict(found)
+    return moving
 
 
-def gradient_of(array: Expression) -> Expression:
-    return entry(GRADIENT + array.label, array.indices)
+def seed(equation: Equation, equations: Sequence[Equation]) -> Expression:
+    """The gradient of an equation's left side. That of the loss is 1."""
+    is_loss = equation is equations[-1] and not equation.indices
+    return ONE if is_loss else entry(GRADIENT + equation.name, equation.indices)
 
 
 def pull(
     part: Expression, g: Expression, scope: Indices, moving: Collection[str], form: Form
-) -> Iterator[tuple[Expression, Expression]]:
-    """Hand g, the gradient of `part` at each place in `scope`, down to the entries in it."""
+) -> Iterator[Visit]:
+    """Hand the gradient g of a part down to the entries in it."""
     if g is ZERO or not any(name in moving for name in part.arrays):
         return
-    g = total(g, *without(scope, part.free))
+    gathered = total(g, *without(scope, part.free))
+    yield Visit(part, scope, g, gathered)
     if part.op == "entry":
-        yield part, g
         return
-    inner = union(part.free, part.indices)
+    inner = without(part.free, part.indices) + part.indices
     if part.op in ("take", "put"):
         inner = part.label.source if part.op == "take" else part.label.target
-    for arg, share in zip(part.args, _shares(part, g, form), strict=False):
+    for arg, share in zip(part.args, _shares(part, gathered, form), strict=False):
         yield from pull(arg, share, inner, moving, form)
 
 
@@ -83,8 +99,8 @@ def _shares(part: Expression, g: Expression, form: Form) -> tuple[Expression, ..
             return g * last, g * first
         case "/":
             return g / last, -(g * part / last)
-        case "^" if part.label.denominator > 1 and form == "definition":
-            return (g * (part.label * part / first),)
+        case "^" if part.label.denominator > 1 and form == "definition":  # as the kernel has them
+            return (g / (2 * part) if part.label == HALF else g * (part.label * part / first),)
         case "^":
             return (g * (part.label * first ** (part.label - 1)),)
         case "take":

@@ -28,6 +28,7 @@ class Model:
     given: dict[str, Indices] = field(default_factory=dict)
     roles: dict[str, Role] = field(default_factory=dict)
     equations: dict[str, Equation] = field(default_factory=dict)
+    letters: set[str] = field(default_factory=set)  # the names of a user's indices and sizes
 
     def declare(self, role: Role, name: str, indices: Iterable[Index] = ()) -> Expression:
         name = self.unused(name)
@@ -40,7 +41,7 @@ class Model:
         return equation.left
 
     def unused(self, name: str) -> str:
-        while name in self.given or name in self.equations:
+        while name in self.given or name in self.equations or name in self.letters:
             name += "_"
         return name
 

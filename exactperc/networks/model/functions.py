@@ -221,14 +221,18 @@ FUNCTIONS: dict[str, Function] = {
         double=partial(np.logaddexp, 0),
         extra_error=lambda dtype, x: _sum_error(dtype, np.exp(x), 1) + _threshold_error(x),
     ),
-    "sign": Function(lambda x: ZERO, double=np.sign, jumps=True),
+    "sign": Function(
+        lambda x: ZERO, definition=lambda x: x / call("abs", x), double=np.sign, jumps=True
+    ),
     "step": Function(
         lambda x: ZERO,
-        definition=lambda x: (1 + sign(x)) / 2,
+        definition=lambda x: (1 + call("slope_of_abs", x)) / 2,
         double=lambda x: (x > 0).astype(float),
         jumps=True,
     ),
-    "abs": Function(sign, usual=lambda x: x * sign(x), stable=lambda x: x * sign(x)),
+    "abs": Function(
+        partial(call, "slope_of_abs"), usual=lambda x: x * sign(x), stable=lambda x: x * sign(x)
+    ),
     "relu": Function(
         step,
         definition=lambda x: (x + call("abs", x)) / 2,
@@ -243,7 +247,7 @@ FUNCTIONS: dict[str, Function] = {
     ),
     "elu": Function(
         # Code that takes the slope from the output, as y + 1, loses what this does.
-        lambda x: (exp(negative_part(x)) - 1) + 1,
+        lambda x: call("added_to", exp(negative_part(x)), 1),
         lambda x: exp(negative_part(x)),
         definition=lambda x: exp(negative_part(x)) - 1 - negative_part(-x),
         stable=lambda x: expm1(negative_part(x)) - negative_part(-x),
@@ -307,6 +311,8 @@ FUNCTIONS: dict[str, Function] = {
     ),
     # Helpers
     "pi": Function(ball=arb.pi, double=lambda: np.pi),
+    # The sign again. A proof can name it, but differentiates only x / abs(x).
+    "slope_of_abs": Function(usual=sign, stable=sign),
     "negative_part": Function(
         definition=lambda x: (x - call("abs", x)) / 2,
         ball=lambda x: x if x < 0 else arb() if x >= 0 else x.union(arb()),
@@ -325,5 +331,9 @@ FUNCTIONS: dict[str, Function] = {
         definition=lambda z, k: softmax(z, k), usual=lambda z, k: exp(log_softmax(z, k))
     ),
     # x, after it has been added to a larger number and taken off again
-    "added_to": Function(double=lambda x, larger: x + 0 * larger, extra_error=_sum_error),
+    "added_to": Function(
+        definition=lambda x, larger: x,
+        double=lambda x, larger: x + 0 * larger,
+        extra_error=_sum_error,
+    ),
 }

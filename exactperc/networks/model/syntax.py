@@ -52,6 +52,7 @@ def parse_model(text: str, source: str, rows: Indices = ()) -> Model:
         except InputError as error:
             raise type(error)(f"{source}, line {number}: {error}") from None
     model = parser.model
+    model.letters = parser.sizes | parser.index_names
     if not model.equations or not model.named("parameter", "input"):
         raise InputError(f"{source} needs an input or a parameter, and at least one equation")
     for role in ("input", "label"):
@@ -104,7 +105,7 @@ class _Parser:
     def _declare(self, role: Role, node: ast.expr) -> None:
         name, parts = self._indexed(node)
         self._claim(name, sizes := [self._size(part) for part in parts])
-        indices = [Index(f"#{axis}", size) for axis, size in enumerate(sizes)]
+        indices = [Index(f"_i{axis + 1}", size) for axis, size in enumerate(sizes)]
         self.model.declare(role, name, [*self.rows * (role in ("input", "label")), *indices])
 
     def _define(self, target: ast.expr, node: ast.expr) -> None:
@@ -122,7 +123,7 @@ class _Parser:
         self.axes[name] = sizes
 
     def _require_unused(self, name: str, *others: set[str]) -> None:
-        if name in _RESERVED or name.startswith(GRADIENT):
+        if name in _RESERVED or name.startswith((GRADIENT, "_")):
             raise InputError(f"the name {name} is reserved")
         if name in self.axes or any(name in names for names in others):
             raise InputError(f"the name {name} already has a meaning")

@@ -11,7 +11,7 @@ from exactperc.networks.network import Exact, Network, Slot
 from exactperc.networks.sources.arrays import check_keys, promoted, same_but_for_ones, to_exact
 
 KEYS = "model", "parameters", "constants"
-ROW = Index("#row", "#rows")  # names that no model can use
+ROW = Index("_n", "_rows")  # names that no model can use
 
 
 def model_text(value: Any) -> str:
@@ -69,7 +69,7 @@ def _fit(network: Network, name: str, path: str, exact: Exact) -> None:
     if any(isinstance(n, str) for n in wanted) or not same_but_for_ones(
         network.shape(indices), shape
     ):
-        declared = ", ".join(str(size).lstrip("#") for _, size in indices)
+        declared = ", ".join(str(size).lstrip("_") for _, size in indices)
         raise InputError(
             f"{path} has the shape {list(shape)}, but the model needs [{declared}], "
             f"which is [{', '.join(map(str, wanted))}]"
