@@ -22,6 +22,8 @@ _LIBRARY = 3  # how many roundings exp, tanh and the like may be off, in float32
 _NEAR_KINK = 3  # a field may be on either side if it is within this many times its error of zero
 _SHORT_SUM = 32  # in 16 bits, code adds about this many terms of a row before it widens or pairs
 _PIECES = 4  # a sum is cut into this many, to see how large it grows on the way
+_DRIFT = 1 / 24  # the part of each addition's error that may all point one way
+_MOST_STALLED = 0.25  # the largest share of a sum that this may cost
 _BLOCK = 256  # a matrix product adds about this many terms in a row
 _INDEPENDENT = 0.5  # the part of an error that differs between equal values
 _TAIL = 4  # a value this many times below the floor may still be rounded up to a subnormal
@@ -136,7 +138,7 @@ class Simulation(Doubles):
             count = (left != 0).astype(np.float32) @ (right != 0).astype(np.float32)
             # Between the cuts the running sum wanders, by about this much.
             height = height + abs(left) @ abs(right) / np.sqrt(4 * count + 1)
-            lost.append(height * self._growth(part, count))
+            lost.append(self._lost(part, count, height, running))
             return np.asarray(running)
 
         lost: list[Array] = []
@@ -146,18 +148,21 @@ class Simulation(Doubles):
         value, shape = added(self.terms(part)[None], np.ones((1, terms, 1))), self.shape(part.free)
         return value.reshape(shape), lost[0].reshape(shape)
 
-    def _growth(self, part: Expression, count: Array) -> Any:
-        """The error of a sum of `count` nonzero terms, over the height of its running sum."""
+    def _lost(self, part: Expression, count: Array, height: Array, whole: Array) -> Any:
+        """The error of a sum of `count` nonzero terms, whose running sum has this mean height."""
         unit, wide_unit = self._rounding.unit, self._rounding.wide_unit
         additions = np.maximum(count - 1, 0).astype(float)
+        is_product = len({frozenset(factor.free) for factor in factors_of(part)}) > 1
+        is_final = self.defining.removeprefix(GRADIENT).partition(",")[0] in self.given
+        # How many terms may be added one by one in the dtype itself. Libraries add up a matrix
+        # product in float32 or better, but a parameter's gradient may be gathered row by row.
+        narrow = 1 / unit if is_final else 0 if is_product else _SHORT_SUM
         # Equal terms make equal errors, which grow faster than the square root.
-        growth = wide_unit * (np.sqrt(additions) + additions / 32)
-        name = self.defining.removeprefix(GRADIENT).partition(",")[0]
-        if name in self.given:  # A parameter's gradient may be added up row by row, in the dtype.
-            narrow = 1 / unit
-        else:  # Every library adds up a matrix product in float32 or better.
-            narrow = 0 if len({frozenset(f.free) for f in factors_of(part)}) > 1 else _SHORT_SUM
-        return np.maximum(growth, unit * np.sqrt(np.minimum(additions, narrow)))
+        wide = wide_unit * (np.sqrt(additions) + additions * _DRIFT)
+        lost = height * np.maximum(wide, unit * np.sqrt(np.minimum(additions, narrow)))
+        if is_final and not is_product:  # In 16 bits, a long sum all but stops growing.
+            lost += abs(whole) * np.minimum(2 * _DRIFT * additions * unit, _MOST_STALLED)
+        return lost
 
 
 class Estimate(Reading):

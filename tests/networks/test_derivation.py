@@ -1,17 +1,24 @@
 import random
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, permutations
+from pathlib import Path
 
 import pytest
 import sympy
 
 import exactperc as ep
-from exactperc.networks.derivation.model import build_model
-from exactperc.networks.derivation.proof import prove_formula
-from exactperc.networks.derivation.routes import derive_formulas
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.terms import relation
+from exactperc.kernel.rejection import Rejected
+from exactperc.networks.derivation.proof import StepProver
+from exactperc.networks.model.backward import routes, seed
+from exactperc.networks.model.functions import FUNCTIONS
+from exactperc.networks.model.syntax import ELEMENTWISE, parse_model
 from exactperc.prover.library import Library
-from exactperc.prover.steps import Stuck
+from exactperc.prover.search.context import Context
+
+MODELS = Path(__file__).parents[2] / "examples" / "models"
+LIBRARY = Library(lazy=True)
 
 
 def test_the_command_shows_each_route(run):
@@ -30,31 +37,27 @@ def test_the_command_shows_each_route(run):
 
 @pytest.mark.parametrize("widths", [(2, 2, 2, 1), (1, 2, 1, 2, 2, 1)])
 def test_deep_formulas_agree_with_enclosed_gradients(widths):
-    draw, derivation = random.Random(0), ep.derive(widths)
-    assert derivation.level == ("proved" if len(widths) == 4 else None)
+    draw, derivation = random.Random(0), ep.derive(widths, library=LIBRARY)
+    assert derivation.level == "proved"
+    values = {sympy.Symbol("sigma"): 1}
 
-    def numbers(count):
-        return [sympy.Rational(draw.randint(-9, 9), 10) for _ in range(count)]
+    def numbers(count, name, *row):
+        drawn = [sympy.Rational(draw.randint(-9, 9), 10) for _ in range(count)]
+        values.update({sympy.IndexedBase(name)[*row, i]: v for i, v in enumerate(drawn, 1)})
+        return drawn
 
-    x = numbers(widths[0])
+    x = numbers(widths[0], "x")
     layers = [
-        {"W": [numbers(n) for _ in range(m)], "b": numbers(m), "activation": "tanh"}
-        for n, m in pairwise(widths)
+        {"W": [numbers(n, f"W{k}", j + 1) for j in range(m)], "b": numbers(m, f"b{k}")}
+        | {"activation": "tanh"}
+        for k, (n, m) in enumerate(pairwise(widths[:-1]), 1)
     ]
-    del layers[-1]["activation"]
-    values = {sympy.IndexedBase("x")[i]: v for i, v in enumerate(x, 1)} | {sympy.Symbol("sigma"): 1}
-    for symbols, layer in zip(derivation.model.layers, layers, strict=True):
-        for j, (row, bias) in enumerate(zip(layer["W"], layer["b"], strict=True), 1):
-            values[symbols.bias.xreplace({symbols.unit: j})] = bias
-            values |= {
-                symbols.weight.xreplace({symbols.unit: j, symbols.source: i}): w
-                for i, w in enumerate(row, 1)
-            }
-        for name, definition in derivation.model.definitions.items():
-            if getattr(name, "indices", (None,)) == (symbols.unit,):
-                for j in range(1, len(layer["b"]) + 1):
-                    value = definition.xreplace({symbols.unit: j}).doit().xreplace(values)
-                    values[name.xreplace({symbols.unit: j})] = value.evalf(40)
+    layers.append({"W": [numbers(widths[-2], "v")], "b": [1]})
+    values[sympy.Symbol("c")] = 1
+    for name, definition in derivation.definitions.items():
+        for j in range(1, max(widths) + 1):
+            at = dict.fromkeys(getattr(name, "indices", ()), j)
+            values[name.xreplace(at)] = definition.xreplace(at).doit().xreplace(values).evalf(40)
     expected = ep.gradient(layers, x, 1, digits=30).gradient
     for formula, layer in zip(derivation.formulas[::2], reversed(expected), strict=True):
         corner = dict(formula.ranges)
@@ -62,12 +65,58 @@ def test_deep_formulas_agree_with_enclosed_gradients(widths):
         assert abs(value - Fraction(str(layer["W"][-1][-1]))) < 1e-25
 
 
-def test_the_kernel_refuses_a_formula_with_a_factor_missing():
-    model = build_model(2)
-    formula = derive_formulas(model)[3]
-    wrong = replace(formula, expression=formula.expression / formula.route[2].slope)
-    with pytest.raises(Stuck):
-        prove_formula(model, wrong, Library().shipped("sums"))
+def test_attention_is_proved_with_no_conditions(run):
+    document = run("derive", str(MODELS / "attention.txt"), "--json").json
+    assert (document["level"], document["conditions"]) == ("proved", [])
+    formulas = {formula["of"].partition("[")[0]: formula for formula in document["formulas"]}
+    assert [route["through"] for route in formulas["grad_n"]["routes"]] == ["v", "k", "q"]
+    assert formulas["grad_score"]["formula"] == (
+        "p[h, s, t]*(grad_p[h, s, t] - Sum(grad_p[h, s, t']*p[h, s, t'], (t', 1, T)))"
+    )
+    assert len(document["theorems"]) == 19
+
+
+@pytest.mark.parametrize("name", ELEMENTWISE)
+def test_each_function_is_proved_where_it_is_smooth(name):
+    document = ep.derive(f"input x[N]\ny[i] = {name}(x[i])", library=LIBRARY).to_json()
+    assert document["level"] == "proved"
+    needs_one = name in ("relu", "leaky_relu", "elu", "sign", "abs", "log", "sqrt")
+    assert bool(document["conditions"]) == needs_one
+
+
+@pytest.mark.parametrize("loss", ["cosh", "bce", "mse", "cross_entropy"])
+def test_a_network_is_proved_with_its_loss(loss):
+    layers = [{"W": [[1], [2]]}]
+    network = {"layers": layers, "x": [1], "label": [1, 1], "loss": loss, "reduction": "mean"}
+    assert ep.derive(network, library=LIBRARY).level == "proved"
+
+
+def test_the_kernel_refuses_a_route_that_is_wrong_or_missing():
+    model = parse_model("input x[N]\ny[i] = x[i]*softmax(x[i], i)", "model")
+    (equation,) = equations = list(model.equations.values())
+    right, prover = routes(equations, ["x"], "definition")["x"], StepProver(LIBRARY)
+    arguments = equation, seed(equation, equations), right[0].to
+    assert prover.prove(*arguments, right)
+    for wrong in (right[1:], [right[0], right[1]._replace(share=right[1].share.args[0])]):
+        with pytest.raises(Rejected, match="the two sides differ"):
+            prover.prove(*arguments, wrong)
+
+
+def test_a_wrong_slope_is_not_called_proved(monkeypatch, run):
+    monkeypatch.setitem(FUNCTIONS, "sin", FUNCTIONS["cos"])
+    outcome = run("derive", "-", "--json", stdin=b"input x\nl = sin(x)")
+    assert (outcome.status, outcome.json["level"]) == (3, None)
+    assert outcome.json["unproved"] == ["the step from l to x"]
+
+
+def test_a_tactic_that_proves_something_else_is_not_believed(monkeypatch):
+    trivial = rules.combine(relation(0, "==", 0))
+    assert ep.derive("N,1", library=LIBRARY).level == "proved"
+    monkeypatch.setattr("exactperc.networks.derivation.proof.chained", lambda *_: trivial)
+    assert ep.derive("input x\nl = x^2", library=LIBRARY).level is None
+    monkeypatch.setattr(Context, "close", lambda *_: trivial)
+    with pytest.raises(Rejected, match="not the statement"):
+        ep.derive("N,1", library=LIBRARY)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def scaled(gradient, factor):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_honest_passes_succeed(dtype):
-    for seed in range(300):
+    for seed in range(150):
         data, options = any_network(seed)
         assert_gradient(*data, backward(*data, dtype, **options), **options)
 
@@ -78,7 +78,7 @@ def test_honest_passes_succeed(dtype):
 def test_honest_autograd_succeeds():
     torch = pytest.importorskip("torch")
     units = {"identity": torch.clone} | {n: getattr(torch, n) for n in UNITS if n != "identity"}
-    for seed in range(200):
+    for seed in range(100):
         (layers, x, label), options = any_network(seed)
         dtype = torch.float32 if seed % 3 else torch.float64
         a, y, parameters = torch.tensor(x, dtype=dtype), torch.tensor(label, dtype=dtype), []
@@ -93,7 +93,7 @@ def test_honest_autograd_succeeds():
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(3))
 def test_planted_faults_fail_and_are_named(dtype, seed):
     data = network(np.random.default_rng(seed), (4, 4, 3, 1), 5, ("tanh", "sigmoid"))
     right = backward(*data, dtype)

@@ -57,7 +57,7 @@ class _Latex(_MinusLast, LatexPrinter):  # type: ignore[misc]
         if (name := symbol.name.removeprefix(GRADIENT)) != symbol.name:
             return rf"\overline{{{self._print(sympy.Symbol(name))}}}"
         if name.startswith("_") or name.endswith("_") or "__" in name:
-            return r"\mathit{" + name.replace("_", r"\_") + "}"
+            return r"\mathit{" + str(name).replace("_", r"\_") + "}"
         return str(super()._print_Symbol(symbol, style))
 
 

@@ -31,7 +31,7 @@ from exactperc.prover.steps import Stuck
 
 class StepProver:
     def __init__(self, library: Library) -> None:
-        self._theory = library.shipped("summation")
+        self._theory = library.shipped("models")
         self._sums, self._blank = Sums(self._theory), Context(self._theory.theorems)
         self._slopes: dict[Expression, Theorem] = {}
 

@@ -25,6 +25,7 @@ _FRESH = {
 _RANDOM = "it draws random numbers, as dropout does: call .eval(), or set dropout to 0"
 
 
+@torch.inference_mode(False)  # in which PyTorch would not split its operations into basic ones
 def from_module(module: Any, x: Any) -> Network:
     """A tuple of tensors is several arguments. Of several results, the first is the output."""
     module = getattr(module, "_orig_mod", module)  # what torch.compile wraps
@@ -113,15 +114,16 @@ class _Recorder(TorchDispatchMode):  # type: ignore[no-untyped-call]
         if name == "lift_fresh":  # how torch.tensor(...) shows
             return tape.own(func(*args, **kwargs))
         if func.is_view or name == "_unsafe_view" or torch.Tag.inplace_view in func.tags:
-            return func(*args, **kwargs)
+            result = func(*args, **kwargs)
+            if followed and not all(tape.follows(t) or not t.numel() for t in tensors_in(result)):
+                raise Unsupported("it made a copy where a view was expected")
+            return result
         if func._schema.is_mutable:
             tape.require_writable(kwargs.get("out", args[0]), followed)
         if not followed:
             return tape.own(func(*args, **kwargs))
         if not rule and name not in MOVES:
-            if (result := self._decomposed(func, args, kwargs)) is NotImplemented:
-                raise Unsupported("exactperc has no rule for it")
-            return result
+            raise Unsupported("exactperc has no rule for it")
         # Read the arguments first, since the operation may overwrite one.
         with tape.reading(allows_infinity=name in MASKABLE):
             body = rule(tape, *args, **kwargs) if rule else tape.moved(func, args, kwargs)
@@ -129,11 +131,6 @@ class _Recorder(TorchDispatchMode):  # type: ignore[no-untyped-call]
         tape.write(name, result, body)
         tape.network.dtypes.add(dtype_name(next(tensors_in(result)).dtype))
         return result
-
-    def _decomposed(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-        """In inference mode, operations such as `linear` arrive before PyTorch splits them."""
-        with self:
-            return func.decompose(*args, **kwargs)
 
 
 class _Exits(TorchFunctionMode):
