@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
-_OUTPUTS = ("out", "certificate", "plot")
+_OUTPUTS = ("out", "certificate", "checkpoint", "plot")
 
 positive_option = click.option(
     "--positive", metavar="VALUE", help="The label that is +1.  [default: the later of two]"

@@ -69,8 +69,23 @@ def _roles(source: Source) -> Roles:
     names, options = source.names, source.options
     if not names:
         raise InputError("it has no columns")
-    ignored = names.find_all(options.ignore, "ignore")
     categorical = names.find_all(options.categorical, "categorical")
+    columns, label = _choose_columns(source, categorical)
+    # With no label at all, a column of text is likely to be the outcome.
+    may_encode = options.encode and (label is not None or not source.finds_identifiers)
+    others = [j for j in columns if j not in categorical]
+    declared = list(filter(source.is_declared, others))
+    if declared and not may_encode:
+        j = declared[0]
+        raise InputError(f"{names.describe(j)} holds categories; {source.ways_out(j)}")
+    text = [j for j in others if may_encode and not source.is_declared(j) and source.is_text(j)]
+    return Roles(columns, label, sorted(categorical.intersection(columns)), declared, text)
+
+
+def _choose_columns(source: Source, categorical: set[int]) -> tuple[list[int], int | None]:
+    """The coordinates, and the label."""
+    names, options = source.names, source.options
+    ignored = names.find_all(options.ignore, "ignore")
     kept = set() if isinstance(options.keep, bool) else names.find_all(options.keep, "keep")
     label = source.label if options.label == -1 else None
     if options.label is not None and options.label != -1:
@@ -79,17 +94,16 @@ def _roles(source: Source) -> Roles:
         for j in ignored & chosen:
             raise InputError(f"the column {quoted(names[j])} cannot be both {role} and ignored")
 
-    left_out = ignored | (source.spare - kept) | {label}
-    if options.label is None:  # The label that a format names is never a coordinate.
-        left_out.add(source.label)
+    # The label that a format names is never a coordinate.
+    left_out = ignored | (source.spare - kept) | {label, source.label}
     columns = [j for j in range(len(names)) if j not in left_out]
+    takes_last = options.label == -1 and label is None
     if source.finds_identifiers:
         # In two rows, even a column of classes has distinct values.
-        is_last_safe = options.label == -1 and label is None and len(source.sample(0)) <= 2
-        suspects = columns[:-1] if is_last_safe else columns
+        suspects = columns[:-1] if takes_last and len(source.sample(0)) <= 2 else columns
         identifiers = set(find_identifiers(source, suspects, kept | categorical))
         columns = [j for j in columns if j not in identifiers]
-    if options.label == -1 and label is None and columns:
+    if takes_last and columns:
         label = columns.pop()
     if not columns:
         besides = "" if label is None else f", besides the label {quoted(names[label])}"
@@ -97,16 +111,7 @@ def _roles(source: Source) -> Roles:
         raise InputError(f"no column is left for the coordinates{besides}{notes}")
     if source.finds_identifiers:
         require_no_counter(source, columns, kept | categorical)
-
-    # With no label at all, a column of text is likely to be the outcome.
-    unasked = options.encode and (label is not None or not source.finds_identifiers)
-    declared = [j for j in columns if j not in categorical and source.is_declared(j)]
-    if declared and not unasked:
-        j = declared[0]
-        raise InputError(f"{names.describe(j)} holds categories; {source.ways_out(j)}")
-    known = categorical.intersection(columns).union(declared)
-    text = [j for j in columns if unasked and j not in known and source.is_text(j)]
-    return Roles(columns, label, sorted(known.difference(declared)), declared, text)
+    return columns, label
 
 
 def _require_every_class(source: Source, labels: Categories, kept: Mask) -> None:

@@ -15,9 +15,9 @@ from exactperc.exact.labels import Labelling
 from exactperc.exact.numbers import exact_text, to_integer
 from exactperc.exact.points import Points
 from exactperc.exact.real import Real
+from exactperc.geometry.certificates import numbered, texts
 from exactperc.geometry.margin import Margin, max_margin
 from exactperc.geometry.separation import Separation, separate
-from exactperc.geometry.separation.result import numbered, texts
 from exactperc.networks.training import novikoff
 from exactperc.networks.training.patterns import Patterns
 from exactperc.networks.training.rule import Run

@@ -3,12 +3,16 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import repeat
 from typing import Any
 
 import xlrd  # type: ignore[import-untyped, unused-ignore]
 
 from exactperc.errors import InputError, quoted
 from exactperc.files.tables.formats.workbooks import Book, Sheet, letters
+
+# xlrd gives these as numbers.
+_CODED = {xlrd.XL_CELL_DATE, xlrd.XL_CELL_ERROR, xlrd.XL_CELL_BOOLEAN}
 
 
 def open_xls(data: bytes) -> Book:
@@ -21,15 +25,15 @@ def open_xls(data: bytes) -> Book:
 
     def load(name: str) -> Sheet:
         sheet = book.sheet_by_name(name)
-        rows = [
-            [_value(kind, value, book.datemode) for kind, value in zip(*row, strict=True)]
-            for row in ((sheet.row_types(i), sheet.row_values(i)) for i in range(sheet.nrows))
-        ]
+        rows = [sheet.row_values(i) for i in range(sheet.nrows)]
+        for i, row in enumerate(rows):
+            if not _CODED.isdisjoint(kinds := sheet.row_types(i)):
+                row[:] = map(_value, kinds, row, repeat(book.datemode))
         hidden_rows, hidden_columns = (
             [range(k + 1, k + 2) for k, info in sorted(infos.items()) if info.hidden]
             for infos in (sheet.rowinfo_map, sheet.colinfo_map)
         )
-        return Sheet(rows, hidden_rows, hidden_columns, _unsaved(sheet))
+        return Sheet(rows, hidden_rows, hidden_columns, _unsaved(sheet, rows))
 
     return Book(names, visible, load)
 
@@ -45,23 +49,19 @@ def _damage_refused() -> Iterator[None]:
 
 
 def _value(kind: int, value: Any, datemode: int) -> Any:
+    if kind == xlrd.XL_CELL_BOOLEAN:
+        return bool(value)
     if kind == xlrd.XL_CELL_DATE:
         with suppress(OverflowError, ValueError):
             return xlrd.xldate_as_datetime(value, datemode)
-        return "#NUM!"
-    return (
-        "#N/A"
-        if kind == xlrd.XL_CELL_ERROR
-        else bool(value)
-        if kind == xlrd.XL_CELL_BOOLEAN
-        else value
-    )
+    return "#N/A" if kind in _CODED else value
 
 
-def _unsaved(sheet: Any) -> str | None:
+def _unsaved(sheet: Any, rows: list[list[Any]]) -> str | None:
     """A formula with no value comes as empty text. A column of those has at most its name."""
-    for j in range(sheet.ncols):
-        cells = list(zip(sheet.col_types(j), sheet.col_values(j), strict=True))
-        if (xlrd.XL_CELL_TEXT, "") in cells and sum(value != "" for _, value in cells) <= 1:
-            return f"{letters(j + 1)}{cells.index((xlrd.XL_CELL_TEXT, '')) + 1}"
+    for j, column in enumerate(zip(*rows, strict=True)):
+        if len(column) - column.count("") <= 1:
+            for i, cell in enumerate(column):
+                if cell == "" and sheet.cell_type(i, j) == xlrd.XL_CELL_TEXT:
+                    return f"{letters(j + 1)}{i + 1}"
     return None
