@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from itertools import product
+from math import factorial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ import numpy as np
 
 import exactperc as ep
 from benchmarks.harness import Bench, Job, NotInstalled, OwnClock, command
-from tests.dichotomies.sets import cube, z3_dichotomies, zero_one_vectors
+from tests.dichotomies.sets import E8, cube, type_a, z3_dichotomies, zero_one_vectors
 
 CORES = os.sched_getaffinity(0)
 
@@ -35,7 +36,8 @@ print(count, time.perf_counter() - start)
 
 def run(bench: Bench) -> None:
     random = np.random.default_rng(5)
-    ep.count_dichotomies(cube(5), bias=True)  # Compiled once, here, and not in every fork.
+    for n in 5, 6:  # Both routes are compiled once, here, and not in every fork.
+        ep.count_dichotomies(cube(n), bias=True)
     _against_peers(bench, "4-cube with a bias", _lifted(cube(4)), targets=False)
     _against_peers(bench, "5-cube with a bias", _lifted(cube(5)), sage=5000)
     _against_peers(bench, "20 x 6 integers", random.integers(-99, 100, (20, 6)).tolist(), sage=2000)
@@ -70,13 +72,37 @@ def run(bench: Bench) -> None:
             job = command("dichotomies", path, "--bias", *options)
             bench.compare(" ".join([f"command, {n}-cube", *options]), job)
 
-    # CountingChambers.jl reports under 6 s for these, given their symmetry group.
-    _on_cores(bench, "count, 0/1 vectors of length 7", _count(zero_one_vectors(7), 347_326_352))
+    _merging(bench, random)
     if bench.long:
         X = random.normal(size=(70, 7))
-        _on_cores(bench, "count, 7-cube with a bias", _count(_lifted(cube(7)), 8_378_070_864))
+        _on_cores(bench, "count, 70 x 7 Gaussian", _count(X, ep.cover_count(70, 7)))
         _on_cores(bench, "stream, 48 x 7 Gaussian", lambda: _drain(X[:48]))
         _on_cores(bench, "lp, 28 x 6 Gaussian", _count(X[:28, :6], 203_168, method="lp"))
+
+
+def _merging(bench: Bench, random: np.random.Generator) -> None:
+    mixed = random.permutation(_lifted(cube(8))) @ random.integers(-999, 1000, (9, 9))
+    symmetric = {
+        # CountingChambers.jl reports under 6 s for these, given their symmetry group.
+        "0/1 vectors of length 7": (zero_one_vectors(7), 347_326_352),
+        "7-cube with a bias": (_lifted(cube(7)), 8_378_070_864),
+        "8-cube with a bias": (_lifted(cube(8)), 17_561_539_552_946),
+        "the same, shuffled, in another basis": (mixed, 17_561_539_552_946),
+        "the roots of E8": (E8, 696_729_600),
+        "the roots of A20": (type_a(21), factorial(21)),
+        "14 x 14 x 14 grid, bias": (_lifted(product(range(14), repeat=3)), None),
+        "7-cube less three corners": (np.delete(_lifted(cube(7)), [5, 46, 113], axis=0), None),
+    }
+    for name, (X, known) in symmetric.items():
+        bench.compare(f"merge, {name}", _pinned(_count(X, known), 2))
+    if bench.long:
+        nine = _count(_lifted(cube(9)), 144_130_531_453_121_108)
+        _on_cores(bench, "merge, 9-cube with a bias", nine)
+    for shape in (185, 4), (45, 6), (24, 12):  # The smallest that are searched for symmetry.
+        X = random.integers(-99, 100, shape)
+        walk = {"the walk alone": _pinned(_count(X, method="walk"))}
+        name = "no structure, {} x {} integers".format(*shape)
+        bench.compare(name, _pinned(_count(X)), walk, target=("no structure", 1 / 1.1))
 
 
 def _against_peers(

@@ -2,7 +2,9 @@
 
 from fractions import Fraction
 from itertools import combinations, product
+from math import prod
 
+import numpy as np
 import z3
 from flint import fmpq, fmpq_mat
 from hypothesis import strategies as st
@@ -16,6 +18,19 @@ def zero_one_vectors(n):
     return list(product((0, 1), repeat=n))[1:]
 
 
+def type_a(n):
+    return [a - b for a, b in combinations(np.identity(n, int), 2)]
+
+
+def type_d(n):
+    return type_a(n) + [a + b for a, b in combinations(np.identity(n, int), 2)]
+
+
+E8 = [2 * root for root in type_d(8)] + [np.array(x) for x in cube(8) if prod(x) == 1]
+E7 = [root for root in E8 if root.sum() == 0]
+F4 = [*type_d(4), *np.identity(4, int), *np.array(cube(4)) / 2]
+
+
 def vectors(X, bias):
     return [[*map(Fraction, row), *[Fraction(1)] * bias] for row in X]
 
@@ -23,6 +38,14 @@ def vectors(X, bias):
 def rank(rows):
     entries = [[fmpq(*Fraction(x).as_integer_ratio()) for x in row] for row in rows]
     return fmpq_mat(entries).rank() if rows else 0
+
+
+def assert_minimal_dependent(rows, result):
+    assert result.general_position == (result.count == result.cover_count)
+    chosen = [rows[i] for i in result.dependent_rows]
+    if chosen:
+        assert rank(chosen) < len(chosen) <= len(rows[0])
+        assert all(rank(fewer) == len(fewer) for fewer in combinations(chosen, len(chosen) - 1))
 
 
 def whitney_polynomial(rows):

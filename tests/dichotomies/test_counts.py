@@ -13,6 +13,7 @@ from exactperc.exact.points import as_points
 from exactperc.geometry.dichotomies.arrangement import Hyperplanes
 from exactperc.geometry.dichotomies.effort import estimate_paths
 from tests.dichotomies.sets import (
+    assert_minimal_dependent,
     cube,
     point_sets,
     rank,
@@ -26,14 +27,6 @@ random = np.random.default_rng
 
 def count(X, bias=False):
     return ep.count_dichotomies(X, bias=bias, method="walk")
-
-
-def assert_minimal_dependent(rows, result):
-    assert result.general_position == (result.count == result.cover_count)
-    chosen = [rows[i] for i in result.dependent_rows]
-    if chosen:
-        assert rank(chosen) < len(chosen) <= len(rows[0])
-        assert all(rank(fewer) == len(fewer) for fewer in combinations(chosen, len(chosen) - 1))
 
 
 def test_threshold_functions_match_oeis_a000609():

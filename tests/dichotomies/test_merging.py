@@ -11,27 +11,25 @@ from hypothesis import strategies as st
 import exactperc as ep
 from exactperc.geometry.dichotomies import merging
 from exactperc.geometry.dichotomies.merging import keys, last_ranks, ranks, subproblems
-from tests.dichotomies.sets import cube, rank, vectors, whitney_polynomial, zero_one_vectors
-from tests.dichotomies.test_counts import assert_minimal_dependent
+from tests.dichotomies.sets import (
+    E7,
+    E8,
+    F4,
+    assert_minimal_dependent,
+    cube,
+    rank,
+    type_a,
+    type_d,
+    vectors,
+    whitney_polynomial,
+    zero_one_vectors,
+)
 
 random = np.random.default_rng
 
 
 def describe(X, method="merge", bias=False, **options):
     return ep.describe_dichotomies(X, bias=bias, method=method, **options)
-
-
-def type_a(n):
-    return [a - b for a, b in combinations(np.identity(n, int), 2)]
-
-
-def type_d(n):
-    return type_a(n) + [a + b for a, b in combinations(np.identity(n, int), 2)]
-
-
-E8 = [2 * root for root in type_d(8)] + [np.array(x) for x in cube(8) if prod(x) == 1]
-E7 = [root for root in E8 if root.sum() == 0]
-F4 = [*type_d(4), *np.identity(4, int), *np.array(cube(4)) / 2]
 
 
 @st.composite

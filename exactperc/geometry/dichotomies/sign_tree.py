@@ -22,8 +22,8 @@ from exactperc.geometry.feasibility import primitive
 from exactperc.kernel.sign_tree import leaves
 
 # The top of the tree is grown until it has enough branches, and each of them is a task. Enough is
-# one for so many signs in the whole list, which take a fraction of a second, within these bounds.
-TASK_SIGNS, FEWEST_TASKS, MOST_TASKS = 50_000, 64, 4096
+# one for so many signs in the whole list, which take about a second, within these bounds.
+TASK_SIGNS, FEWEST_TASKS, MOST_TASKS = 200_000, 64, 4096
 # How many conflicts are tried, the last useful one first, before the LP is asked for another.
 MEMORY = 16
 

@@ -38,7 +38,9 @@ def count_if_faster(planes: Hyperplanes, resources: Resources) -> list[int] | No
     if not FEWEST_POINTS <= (size := len(planes.rows)) <= POINTS:
         return None
     rank = len(independent_rows(planes.rows))
-    if not LEAST_RANK <= rank <= RANK or comb(size - 1, rank - 1) < LEAST_PATHS:
+    if not LEAST_RANK <= rank <= min(RANK, size - 1):
+        return None
+    if comb(size - 1, min(rank, size - rank) - 1) < LEAST_PATHS:  # The walk may take the dual.
         return None
     rows, colours = most_symmetric_rows(planes)
     if colours > 2 * size / 3:  # Merging needs dozens of symmetries to repay its extra work.

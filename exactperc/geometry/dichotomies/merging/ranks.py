@@ -76,8 +76,8 @@ class Ranks:
             elif (held := held + len(key)) > KEY_BYTES:
                 raise TooManyFlats
 
-        for flat in saved:
-            merge(self.subproblems.key(flat.basis), flat)
+        for key, flat in self.subproblems.by_key(saved):
+            merge(key, flat)
         for found in self._work(self.subproblems.expand, lambda: _written(above.values())):
             for key, flat in found.items():
                 merge(key, flat)

@@ -40,10 +40,16 @@ class Subproblems:
         return shortened(x), counts, firsts
 
     @quietly
-    def key(self, basis: list[int]) -> bytes:
-        """What `expand` would call this flat."""
-        x, counts, firsts = self.of(basis[:-1])
-        return self._keys(x, counts, np.flatnonzero(firsts == basis[-1]))[0][0]
+    def by_key(self, flats: list[Flat]) -> list[tuple[bytes, Flat]]:
+        """Flats that `expand` once found, with the keys that it would give them here."""
+        keyed = []
+        for (below, _), run in groupby(flats, lambda f: (f.basis[:-1], f.basis[-1] % self.parts)):
+            x, counts, firsts = self.of(below)
+            places, above = firsts.argsort(), list(run)
+            chosen = places[firsts[places].searchsorted([flat.basis[-1] for flat in above])]
+            keys = self._keys(x, counts, chosen)
+            keyed += [(key, flat) for (key, _), flat in zip(keys, above, strict=True)]
+        return keyed
 
     @quietly
     def expand(self, shares: list[Share]) -> dict[bytes, Flat]:
