@@ -1,15 +1,12 @@
 """Figures. Each function takes and returns matplotlib axes."""
 
-from exactperc.plots import separation
 from exactperc.plots.animation import Animation
 from exactperc.plots.circle import plot_arcs
 from exactperc.plots.curves import plot_capacity, plot_collapse, plot_realizability
 from exactperc.plots.output import check_plot_path, save, to_svg
-from exactperc.plots.settings import default_settings
+from exactperc.plots.separation import plot_separation
 from exactperc.plots.training import animate_training, plot_training
 from exactperc.plots.volume import plot_volume
-
-plot_separation = default_settings()(separation.plot_separation)
 
 __all__ = [
     "Animation",

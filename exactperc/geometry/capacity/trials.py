@@ -7,16 +7,16 @@ import numpy as np
 
 from exactperc.geometry.margin import Margin
 from exactperc.geometry.separation import separate
+from exactperc.geometry.separation.analysis import Analysis
 from exactperc.geometry.separation.guesses import guess_separation
-from exactperc.geometry.separation.problem import Problem
-from exactperc.geometry.separation.search import decide
+from exactperc.geometry.separation.problem import SeparationProblem
 from exactperc.geometry.volume.patterns import Floats, Patterns, log2_of
 from exactperc.kernel.margin_bounds import check_margin_missed, check_margin_reached
 from exactperc.kernel.rejection import Rejected
 
 
 def seems_feasible(patterns: Patterns, kappa: Fraction) -> bool:
-    problem = Problem(patterns.points, patterns.signs, bias=False)
+    problem = SeparationProblem(patterns.points, patterns.signs, bias=False)
     if not kappa and problem.is_guessed:
         return guess_separation(problem).normal is not None
     if kappa and (guess := _nearest_mean(patterns, kappa)):
@@ -27,7 +27,8 @@ def seems_feasible(patterns: Patterns, kappa: Fraction) -> bool:
 def is_feasible(patterns: Patterns, kappa: Fraction) -> bool:
     """At zero margin, whether they are strictly separable."""
     if not kappa:
-        return decide(Problem(patterns.points, patterns.signs, bias=False)).weights is not None
+        problem = SeparationProblem(patterns.points, patterns.signs, bias=False)
+        return Analysis(problem).weights is not None
     if guess := _nearest_mean(patterns, kappa):
         shares, mean = guess
         with suppress(Rejected):
