@@ -137,7 +137,7 @@ class Library:
 @cache
 def known_theory() -> Theory:
     """All that `claim` knows. A theorem's proof is replayed when it is first needed."""
-    return Library(lazy=True).shipped("corollaries")
+    return Library(lazy=True).shipped("known")
 
 
 def _merge(imported: Theory, theory: Theory, parser: ProofFileParser, name: Token) -> None:

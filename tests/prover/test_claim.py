@@ -10,6 +10,7 @@ import exactperc as ep
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.terms import statement
 from exactperc.kernel.rejection import Rejected
+from exactperc.prover.deciding import methods
 from exactperc.prover.library import Library
 from exactperc.prover.search.context import Context
 from exactperc.prover.search.unaided import unaided
@@ -134,7 +135,7 @@ def test_a_proof_of_something_else_decides_nothing(monkeypatch):
     def trivial(*arguments, **options):
         return rules.combine(formula("0 == 0"))
 
-    monkeypatch.setattr(Context, "close", trivial)
+    monkeypatch.setattr(methods, "METHODS", [methods.Method("trivial", trivial)])
     monkeypatch.setattr(Context, "search", trivial)
     for text in ("0 == 1 - 1", "log(2) < log(2)", "n*0 == 0"):
         decision = ep.claim(text, seconds=1)

@@ -19,13 +19,12 @@ from exactperc.kernel.rejection import Rejected
 from exactperc.prover.deciding import methods
 from exactperc.prover.deciding.decision import Contradictory, Decision, point_text, value_text
 from exactperc.prover.deciding.domain import Domain
-from exactperc.prover.refuting.search import Counterexample, Search
+from exactperc.prover.refuting.search import BITS, Counterexample, Search
 from exactperc.prover.search.context import Prover
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.statements import Statement
 from exactperc.prover.theory import Theory
 
-BITS = 256
 _SHORT_TURN = 0.15  # seconds
 _QUICK_TRIALS = 30
 

@@ -8,6 +8,7 @@ from exactperc.kernel.logic.printing import show
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import LIMITS, Term, parts_of, parts_of_exists, subterms
 from exactperc.prover.deciding import methods
+from exactperc.prover.rewriting.signs import SignedContext
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.statements import Statement
 from exactperc.prover.theory import Theory
@@ -22,7 +23,7 @@ class Domain(Theory):
 
     def __init__(self, theory: Theory, parsed: Statement, *, assuming: bool = False) -> None:
         super().__init__(theory.theorems, theory.definitions, postponed=theory.postponed)
-        self.context = methods.empty_context(theory.theorems)
+        self.context = SignedContext(theory.theorems)
         self.statement = Statement(parsed.variables, [], parsed.conclusions)
         self.assumed: list[Term] = []
         self.missing: list[Term] = []
@@ -42,6 +43,7 @@ class Domain(Theory):
             return
         try:
             self._proofs[condition] = self.context.establish(condition) or self._hard(condition)
+            self.context.remember(self._proofs[condition])
         except Stuck:
             if not (assuming and _may_be_assumed(condition)):
                 self.missing.append(condition)

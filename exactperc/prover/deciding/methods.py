@@ -10,10 +10,10 @@ from exactperc.kernel.logic.polynomials import UNIT
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
+from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
 from exactperc.prover.search import moves
 from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.search.convergence import value_of
-from exactperc.prover.search.marks import Theorems
 from exactperc.prover.search.unaided import unaided
 from exactperc.prover.steps import Stuck, instance
 
@@ -34,17 +34,17 @@ class Method(NamedTuple):
 
 
 METHODS = [
+    Method("rewriting", by_rewriting, weight=2),
     Method("algebra", Context.close),
+    Method(
+        "induction with rewriting", by_induction, lambda heads: bool(heads & {"sum", "product"})
+    ),
     Method("known theorems, cases and induction", unaided, weight=2),
 ]
 
 
 # Each finds a theorem `converges(limit, value)`, where the value holds no limit, or raises Stuck.
 LIMIT_METHODS: list[Callable[[Context, Term], Theorem]] = []
-
-
-def empty_context(theorems: Theorems) -> Context:
-    return Context(theorems)
 
 
 def converging(context: Context, limit: Term) -> Theorem:

@@ -8,15 +8,20 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
+from exactperc.exact.precision import working_precision
 from exactperc.kernel.instances.evaluation import Evaluator
 from exactperc.kernel.instances.values import NoValue
 from exactperc.kernel.instances.verdicts import MOST_TERMS, Point
 from exactperc.kernel.logic.effort import Exhausted, check_time
+from exactperc.kernel.logic.polynomials import by_order
+from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import Rational, Term
 from exactperc.prover.refuting import choices, conditions, descent
 from exactperc.prover.refuting.trials import FEW_TERMS, Place, Trial
 from exactperc.prover.syntax.statements import Statement
 
+BITS = 256
+_A_FEW = 10
 _TERMS_OF_A_SMALL_TRIAL, _STARTS_OF_A_DESCENT, _MOST_KEPT = 600, 8, 6
 
 
@@ -155,3 +160,11 @@ class Search:
     def described(self, conclusion: Term, trial: Trial) -> Counterexample:
         formulas = [conclusion, *self._problem.givens]
         return Counterexample(conclusion, trial.point(formulas, MOST_TERMS))
+
+
+def is_plausible(facts: Iterable[Theorem], goal: Term) -> bool:
+    """False if a few trials refute the goal, which spares a search for its proof."""
+    givens = [fact.formula for fact in facts if fact.formula in fact.assumptions]
+    variables = sorted(goal.free.union(*(given.free for given in givens)), key=by_order)
+    with working_precision(BITS):
+        return not Search(Statement(variables, givens, [goal]), shrinking=False).typical(_A_FEW)

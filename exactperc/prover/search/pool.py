@@ -9,7 +9,7 @@ from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import PI, Term, relation, statement
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.monomials import all_atoms, atoms
-from exactperc.prover.search import congruence, convergence, counting, expansions, sums
+from exactperc.prover.search import congruence, convergence, counting, expansions, products, sums
 from exactperc.prover.search.matching import guesses, spine
 
 if TYPE_CHECKING:
@@ -78,6 +78,8 @@ class Pool:
                 self.add(expansions.facts_about(atom, context, unfolding=unfolding))
                 self.add(counting.facts_about(atom, context))
                 self.add(convergence.facts_about(atom, context))
+                if atom.head == "product":
+                    self.add(products.facts_about(atom, context))
                 if atom.head == "sum":
                     self.add(sums.facts_about(atom, context))
                     self.add([self._under_the_sum(atom)])
@@ -85,6 +87,7 @@ class Pool:
             if done == len(self.atoms):
                 self.add(expansions.between_powers(known, context))
                 self.add(sums.between_neighbours(known, context))
+                self.add(products.between_neighbours(known, context))
 
     def _under_the_sum(self, atom: Term) -> Theorem | None:
         """Rewrite a summand that is itself a sum or a derivative."""

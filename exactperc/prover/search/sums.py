@@ -32,23 +32,21 @@ def sum_of(body: Term, index: Term, low: Term, high: Term) -> Term:
     return Term("sum", Term("bind", index, body), low, high)
 
 
-def _use(name: str, atom: Term, context: "Context") -> Theorem | None:
+def axiom_at(name: str, atom: Term, context: "Context") -> Theorem | None:
     index, body, _ = summand(atom)
     return context.axiom(name, f=function_of(index, body), m=atom.args[1], n=atom.args[2])
 
 
 def facts_about(atom: Term, context: "Context") -> Iterator[Theorem | None]:
     _, low, high = atom.args
-    if empty := _use("sum_empty", atom, context):
+    if empty := axiom_at("sum_empty", atom, context):
         yield empty
         return
     index, body, _ = summand(atom)
     factors = atoms(normal(body))
-    if factors in ([], [index]) and degree(normal(body)) <= _HIGHEST_POWER:
-        f = Term("bind", index, _antidifference(index, degree(normal(body))))
-        if closed_form := telescoped(f, low, high, context):
-            yield closed_form
-            return
+    if closed_form := of_a_power(atom, context):
+        yield closed_form
+        return
     for delta in factors:
         if delta.head == "delta" and delta.args[0] is index and index not in delta.args[1].free:
             rest = divisible_part(normal(body), (delta,)).as_term()
@@ -60,7 +58,16 @@ def facts_about(atom: Term, context: "Context") -> Iterator[Theorem | None]:
         )
         yield context.recall(relation(sum_of(body, index, low, high), "==", shifted))
     if normal(high - low).constant() in range(_LONGEST_WRITTEN_OUT):
-        yield _use("sum_last", atom, context)
+        yield axiom_at("sum_last", atom, context)
+
+
+def of_a_power(atom: Term, context: "Context") -> Theorem | None:
+    """The closed form, if the summand is a power of the index."""
+    index, body, _ = summand(atom)
+    if atoms(normal(body)) not in ([], [index]) or degree(normal(body)) > _HIGHEST_POWER:
+        return None
+    f = Term("bind", index, _antidifference(index, degree(normal(body))))
+    return telescoped(f, atom.args[1], atom.args[2], context)
 
 
 def telescoped(function: Term, low: Term, high: Term, context: "Context") -> Theorem | None:
@@ -99,7 +106,7 @@ def between_neighbours(known: list[Term], context: "Context") -> Iterator[Theore
             before = normal(narrow.args[1] - wide.args[1]).constant()
             after = normal(wide.args[2] - narrow.args[2]).constant()
             if before is not None and after in range(1, _WIDEST_GAP):
-                yield _use("sum_last", wide, context)
+                yield axiom_at("sum_last", wide, context)
             elif before in range(1, _WIDEST_GAP) and after == 0:
                 function, low, high = wide.args
                 peeled = applied(function, low) + Term("sum", function, low + 1, high)

@@ -1,0 +1,1 @@
+"""Brings terms to one form, under sums too, and compares sums and products over arrays."""
