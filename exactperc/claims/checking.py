@@ -97,33 +97,9 @@ def _certificate(name: str, document: Any, table: Table | None, positive: Any) -
 
 
 def _proof(path: Path, data: bytes) -> Checked:
-    from exactperc.claims.pins import equations
-    from exactperc.kernel.logic.printing import definitions_in, show
-    from exactperc.prover.library import Library
+    from exactperc.claims.proof_files import established
 
     try:
-        theory = Library().load(path, data)
+        return Checked(str(path), "proof", established(path, data))
     except Rejected as error:
         return Checked(str(path), "proof", reason=str(error))
-    if not theory.own:
-        raise InputError(f"{path} holds no theorem and no certificate")
-    theorems = {name: theory.theorems[name] for name in theory.own}
-    used = dict.fromkeys(
-        d for theorem in theorems.values() for d in definitions_in(theorem.formula)
-    )
-    defining = [line for definition in used for line in equations(definition)]
-    lines = [
-        f"{name}: {text}"
-        for name, t in theorems.items()
-        if (text := show(t.formula)) not in defining
-    ]
-    axioms = sorted({axiom for theorem in theorems.values() for axiom in theorem.axioms})
-    return Checked(
-        str(path),
-        "proof",
-        [
-            *lines,
-            *(f"defining: {line}" for line in defining),
-            f"axioms: {', '.join(axioms) or 'none'}",
-        ],
-    )

@@ -2,9 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from exactperc.prover.library import Library
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from exactperc.plots import Animation
 
 Level = Literal["proved", "certified", "enclosed", "sampled"]
 LEVELS: tuple[Level, ...] = ("proved", "certified", "enclosed", "sampled")
@@ -27,10 +32,15 @@ class Check(NamedTuple):
 
 
 class Caveat(NamedTuple):
-    """With a `counterexample`, the claim as usually stated is false without the caveat."""
+    """With a `counterexample`, the claim as usually stated is false. With none, it is a remark."""
 
     text: str
     counterexample: Callable[[Library], str] | None = None
+
+
+class Figure(NamedTuple):
+    caption: str
+    draw: Callable[[], "Axes | Animation"]
 
 
 @dataclass(frozen=True)
@@ -38,18 +48,19 @@ class Claim:
     """`theorems` are pinned theorems, named as `file.theorem`, that prove the whole statement.
 
     If there are none, the statement rests on the first check. `related` theorems prove only a
-    part of it, or something beside it. `formulas` are LaTeX, for the page.
+    part of it, or something beside it.
     """
 
     id: str
+    title: str
     statement: str
-    formulas: tuple[str, ...]
     assumptions: tuple[str, ...]
     theorems: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
     caveats: tuple[Caveat, ...] = ()
     key: bool = False
     related: tuple[str, ...] = ()
+    figures: tuple[Figure, ...] = ()
 
     @property
     def level(self) -> Level:

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from exactperc.claims.theorems import Stated, stated
 from exactperc.kernel.logic.printing import definitions_in, show
-from exactperc.kernel.logic.rules import Theorem, unfold
-from exactperc.kernel.logic.terms import Term
+from exactperc.kernel.logic.rules import unfold
 from exactperc.kernel.rejection import require
 from exactperc.prover.library import Library
 
@@ -17,20 +17,17 @@ def _pins() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
-def pinned_theorem(library: Library, reference: str) -> Theorem:
+def pinned(library: Library, reference: str) -> Stated:
     """The theorem `file.name`. Raises Rejected if it is missing or says something else."""
     file, name = reference.split(".")
-    theorems, wanted = library.shipped(file).theorems.named, _pins()[file][name]
-    require(name in theorems, f"proofs/{file}.proof has no theorem {name}")
-    theorem = theorems[name]
+    theory, wanted = library.shipped(file), _pins()[file][name]
+    require(name in theory.theorems.named, f"proofs/{file}.proof has no theorem {name}")
+    theorem = theory.theorems[name]
     proved = show(theorem.formula)
     require(not theorem.assumptions, f"{reference} rests on an assumption")
     require(proved == wanted, f"{reference} proves\n  {proved}\nand the claim needs\n  {wanted}")
     for definition in definitions_in(theorem.formula):
-        same = equations(definition) == _pins()["definitions"].get(definition.label)
+        equations = [show(equation.formula) for equation in unfold(definition)]
+        same = equations == _pins()["definitions"].get(definition.label)
         require(same, f"{reference} is about another {definition.label} than the claim is")
-    return theorem
-
-
-def equations(definition: Term) -> list[str]:
-    return [show(equation.formula) for equation in unfold(definition)]
+    return stated(theory, name)

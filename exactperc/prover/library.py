@@ -75,6 +75,8 @@ class Library:
         parser = ProofFileParser(decode(data, source), source, signature)
         parser.scope.definitions = theory.definitions
         parser.scope.borrowed = theory.borrowed_functions
+        if parser.format.number > 1:  # A file in format 1 has its theorems printed in full.
+            theory.abbreviations = parser.abbreviated
         for item in parser.items():
             match item:
                 case Import(name):
@@ -152,6 +154,7 @@ def _merge(imported: Theory, theory: Theory, parser: ProofFileParser, name: Toke
                 f"line {name.line}: {clash}; {label}(...) is the definition from here on"
             )
     theory.borrowed_functions |= imported.borrowed_functions
+    parser.abbreviated.borrow(imported.abbreviations)
     users = theory.theorems.named.keys() - theory.borrowed_theorems
     for label, theorem in imported.theorems.named.items():
         is_borrowed = label in imported.borrowed_theorems

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.abbreviations import Abbreviations
 from exactperc.kernel.logic.axioms import AXIOMS
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import ONE, Term, parts_of_exists
@@ -27,6 +28,7 @@ class Theory:
     definitions: dict[str, Term] = field(default_factory=dict)
     own: list[str] = field(default_factory=list)  # the theorems of this file itself
     defining: set[str] = field(default_factory=set)  # those of them that are a definition's lines
+    abbreviations: Abbreviations = field(default_factory=Abbreviations)  # for printing
     notes: list[str] = field(default_factory=list)  # what its author would want to be told
     postponed: dict[Term, Callable[[], Theorem]] = field(default_factory=dict)
     # Shipped names that the first release did not have give way to a user's own.
@@ -35,9 +37,6 @@ class Theory:
 
     def prove(self, formula: Term, prover: Prover) -> Theorem:
         return self.publish_as(formula, Context(self.theorems).prove(formula, prover))
-
-    def publish(self, theorem: Theorem) -> Theorem:
-        return self.publish_as(theorem.formula, theorem)
 
     def publish_as(self, formula: Term, theorem: Theorem) -> Theorem:
         """Have the kernel accept that the theorem is this formula, and is defined throughout."""

@@ -4,7 +4,11 @@ import pytest
 
 import exactperc as ep
 from exactperc.claims.catalogue import CLAIMS, cover, gradients, instances
+from exactperc.claims.report import Report
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.terms import relation
 from exactperc.prover import library
+from tests.claims.reading import read, regrouped
 
 KEY = [
     *("two-layer-gradients", "field-normalization", "cover-recursion", "cover-closed-form"),
@@ -12,18 +16,23 @@ KEY = [
 ]
 
 
-def test_the_key_claims_are_proved_and_the_command_agrees_with_python(run):
+def test_the_key_claims_are_proved_and_the_command_agrees_with_python(run, everything):
     result = run("verify", "--json")
     assert result.status == 0
-    assert result.json == ep.verify().to_json()
+    assert result.json == Report(everything.claims[:7]).to_json()
     assert [claim["id"] for claim in result.json["claims"]] == KEY
     for claim in result.json["claims"]:
         assert (claim["key"], claim["verdict"], claim["level"]) == (True, "verified", "proved")
         assert claim["assumptions"]
 
 
-def test_every_claim_and_every_counterexample():
-    report = ep.verify(all=True)
+@pytest.fixture(scope="module")
+def everything():
+    return ep.verify(all=True)
+
+
+def test_every_claim_and_every_counterexample(everything):
+    report = everything
     assert report.ok
     assert len(report.claims) == 27
     for finding in report.claims:
@@ -37,6 +46,43 @@ def test_the_report_prints_the_kernels_theorem_and_its_axioms(run):
     assert "for all integer N: if N >= 1, then C(2*N, N)/2^(2*N) == 1/2" in text
     assert "axioms: " in text and "sum_last" in text
     assert "C(0, N) == 1" in text
+
+
+def test_the_report_is_short_until_it_is_asked_for_evidence(everything):
+    key = Report(everything.claims[:7]).to_text()
+    assert key.count("\n") < 50 and "Sum(" not in key
+    assert key.index("C(P,N) is Cover's count") < key.index("C(P+1,N)")
+    assert all(
+        " ".join(f.claim.statement.split()) in " ".join(key.split()) for f in everything.claims[:7]
+    )
+    full = Report(everything.claims, full=True).to_text()
+    assert full.count("axioms:") == full.count("separable(s, x, P, N) means") == 1
+    assert Report(everything.claims[:1], full=True).to_text().count("Sum(") <= 12
+
+
+def test_a_level_is_that_of_the_main_statement(everything):
+    findings = {finding.id: finding for finding in everything.claims}
+    for name in ("gardner-volume", "vanishing-volume", "structured-patterns"):
+        assert findings[name].theorems and findings[name].to_json()["level"] == "certified"
+    for name in (
+        *("cover-recursion", "cover-closed-form", "half-at-capacity", "capacity-threshold"),
+        *("realizable-probability", "two-dimensions", "typical-not-every"),
+    ):
+        assert findings[name].level == "proved" and "signs(" in findings[name].evidence[0].detail
+
+
+def test_what_is_printed_reads_back_as_the_kernels_theorem(everything):
+    for stated in (stated for finding in everything.claims for stated in finding.theorems):
+        meanings = [meaning.text for meaning in stated.meanings]
+        terms = [stated.theorem.formula, *(meaning.binder for meaning in stated.meanings)]
+        assert regrouped(read(stated.text, meanings, terms)) is regrouped(stated.theorem.formula)
+
+
+def test_reading_back_notices_a_wrong_abbreviation(everything):
+    stated = everything.claims[0].theorems[0]
+    meanings = [meaning.text.replace("tanh", "sinh") for meaning in stated.meanings]
+    terms = [stated.theorem.formula, *(meaning.binder for meaning in stated.meanings)]
+    assert regrouped(read(stated.text, meanings, terms)) is not regrouped(stated.theorem.formula)
 
 
 @pytest.fixture
@@ -130,3 +176,10 @@ def test_an_unknown_claim(run):
     result = run("verify", "half-at-capacty")
     assert (result.status, "did you mean half-at-capacity" in result.err) == (2, True)
     assert set(KEY) < set(CLAIMS)
+
+
+def test_a_tactic_that_proves_something_else_proves_no_claim(monkeypatch):
+    trivial = rules.combine(relation(0, "==", 0))
+    monkeypatch.setattr(library, "following", lambda proof: lambda context, goal: trivial)
+    (finding,) = ep.verify("hard-sign-gradient").claims
+    assert finding.verdict == "undecided" and "not the statement" in finding.failures[0]

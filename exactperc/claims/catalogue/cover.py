@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
 
+from exactperc.claims.catalogue import figures
 from exactperc.claims.catalogue.instances import REPEATED_DIRECTION, generic_points, regions
 from exactperc.claims.model import Caveat, Check, Claim, expect
 from exactperc.counting.cover import cover_count, cover_probability
@@ -114,21 +115,22 @@ _WITH_BIAS = Caveat(
 CLAIMS = [
     Claim(
         "cover-recursion",
+        "Cover's recursion",
         "The number C(P,N) of separable labellings obeys C(P+1,N) = C(P,N) + C(P,N-1).",
-        (r"C(P+1,N) = C(P,N) + C(P,N-1)",),
         (GENERIC,),
         ("labellings.count_recursion", "labellings.cover_theorem", "cover.no_dimension"),
         (Check("certified", _regions_obey_recursion),),
         (Caveat("At N = 1 it needs C(P,0) = 0.", _empty_space_counts_nothing),),
         key=True,
         related=("cover.recursion",),
+        figures=(figures.TWO_LINES, figures.THREE_LINES),
     ),
     Claim(
         "cover-closed-form",
+        "Cover's theorem",
         "P patterns in general position in N dimensions have exactly C(P,N) = 2 sum_{k<N} "
         "binomial(P-1,k) separable labellings. That sum is the only solution of the recursion with "
         "C(1,N) = 2 and C(P,1) = 2.",
-        (r"C(P,N) = 2\sum_{k=0}^{N-1}\genfrac{(}{)}{0}{0}{P-1}{k}",),
         (GENERIC,),
         (
             *("labellings.cover_theorem", "position.general_position_exists"),
@@ -139,40 +141,41 @@ CLAIMS = [
         (Caveat("It needs general position.", _dependent_points_count_less), _WITH_BIAS),
         key=True,
         related=("labellings.cover_theorem_with_bias",),
+        figures=(figures.TWO_LINES, figures.THREE_LINES, figures.FOUR_LINES),
     ),
     Claim(
         "half-at-capacity",
+        "One half at capacity",
         "Exactly half of the labellings of 2N patterns are separable: C(2N,N)/2^(2N) = 1/2.",
-        (r"\frac{C(2N,N)}{2^{2N}} = \frac{1}{2}",),
         (GENERIC,),
         ("labellings.half_are_separable", "cover.half_at_capacity"),
         (Check("certified", _half_by_summation),),
         key=True,
+        figures=(figures.REALIZABILITY,),
     ),
     Claim(
         "realizable-probability",
+        "The separable fraction is a binomial tail",
         "The fraction C(P,N)/2^P of labellings that are separable is Pr[B <= N-1], for B ~ "
         "Binomial(P-1, 1/2).",
-        (r"\frac{C(P,N)}{2^P} = \Pr[B \leq N-1], \quad B \sim \mathrm{Bin}(P-1, 1/2)",),
         (GENERIC,),
         ("labellings.separable_fraction_is_a_tail", "cover.probability_is_a_tail"),
+        figures=(figures.REALIZABILITY,),
     ),
     Claim(
         "two-dimensions",
+        "The count in the plane",
         "In the plane, P patterns have C(P,2) = 2P separable labellings.",
-        (
-            r"C(P,2) = 2P",
-            r"V = \int \, d\mu_2(w) \prod_{\mu=1}^{P} \Theta(\sigma^\mu\, w\cdot\xi^\mu)",
-        ),
         (GENERIC,),
         ("labellings.separable_in_the_plane", "cover.two_dimensions"),
         (Check("certified", _plane_counts),),
         (_WITH_BIAS,),
+        figures=(figures.TWO_LINES, figures.THREE_LINES, figures.FOUR_LINES),
     ),
     Claim(
         "typical-not-every",
+        "When every labelling is separable",
         "Every labelling is separable, C(P,N) = 2^P, exactly when P <= N.",
-        (r"C(P,N) = 2^P \ \Leftrightarrow\ P \leq N",),
         ("P >= 0 patterns in general position in N >= 0 dimensions.",),
         (
             *("labellings.all_are_separable", "labellings.some_are_not_separable"),
@@ -181,5 +184,6 @@ CLAIMS = [
         caveats=(
             Caveat("Below alpha = 2 a solution is likely, not certain.", _likely_is_not_certain),
         ),
+        figures=(figures.REALIZABILITY,),
     ),
 ]

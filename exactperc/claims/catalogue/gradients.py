@@ -7,8 +7,9 @@ from functools import lru_cache, partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
+from exactperc.claims.catalogue import figures
 from exactperc.claims.model import Check, Claim, expect
-from exactperc.claims.pins import pinned_theorem
+from exactperc.claims.pins import pinned
 from exactperc.exact.precision import working_precision
 from exactperc.exact.rounding import to_ball
 from exactperc.kernel.instances.evaluation import Evaluator
@@ -25,6 +26,11 @@ Numbers = dict[tuple[Any, ...], Fraction]  # by name and indices, such as ("W", 
 
 _TWO_LAYERS = tuple(
     f"gradients.{layer}_{part}" for layer in ("output", "hidden") for part in ("weight", "bias")
+)
+_ANY_DEPTH = (
+    "backpropagation.backpropagation",
+    "backpropagation.any_weight",
+    "backpropagation.any_bias",
 )
 _NEURON = ("neuron.neuron_weight", "neuron.neuron_bias")
 _WIDTHS = ((1, 1), (3, 2), (2, 4))
@@ -48,7 +54,7 @@ def _prove_derived(widths: str, references: tuple[str, ...], library: Library) -
     for formula, theorem, reference in zip(
         derivation.formulas, derivation.theorems, references, strict=True
     ):
-        same = _shape(theorem) == _shape(pinned_theorem(library, reference))
+        same = _shape(theorem) == _shape(pinned(library, reference).theorem)
         require(same, f"the derived dl/d{formula.parameter} is not the statement of {reference}")
         names = " * ".join(f"d{factor.of}/d{factor.by}" for factor in formula.route)
         slopes = " * ".join(f"({text(factor.slope)})" for factor in formula.route)
@@ -132,35 +138,32 @@ def _agree(formula: Term, numbers: Numbers, difference: str) -> bool:
 CLAIMS = [
     Claim(
         "two-layer-gradients",
+        "Gradients of a two-layer network, and of any depth",
         "With a[j] = tanh(sum_i W[j,i] x[i] + b[j]), z = sum_j v[j] a[j] + c and delta = tanh z "
         "- sigma, the loss l = log(2 cosh z) - sigma z has dl/dv[j] = delta a[j], dl/dc = "
         "delta, dl/dW[j,i] = delta v[j] (1 - a[j]^2) x[i] and dl/db[j] = delta v[j] (1 - "
-        "a[j]^2).",
+        "a[j]^2). The same backward recurrence gives the gradient at any depth.",
         (
-            r"\ell = \log(2\cosh z) - \sigma z, \quad \delta = \tanh z - \sigma",
-            r"\frac{\partial\ell}{\partial v_j} = \delta\,a_j, \quad "
-            r"\frac{\partial\ell}{\partial c} = \delta",
-            r"\frac{\partial\ell}{\partial W_{ji}} = \delta\,v_j\,(1 - a_j^2)\,x_i",
-            r"\frac{\partial\ell}{\partial b_j} = \delta\,v_j\,(1 - a_j^2)",
+            "Any number of inputs and of hidden tanh units; every value is real.",
+            "At any depth, layer l has floor(n[l]) units and the activation g[l, .], which needs a "
+            "derivative only at the fields that occur. The weights move by u.",
         ),
-        ("Any number of inputs and of hidden tanh units; every value is real.",),
-        _TWO_LAYERS,
+        (*_TWO_LAYERS, *_ANY_DEPTH),
         (
             Check("proved", partial(_prove_derived, "N,M,1", _TWO_LAYERS)),
             Check("sampled", _compare_with_differences),
         ),
         key=True,
+        figures=(figures.ROUTE,),
     ),
     Claim(
         "neuron-gradients",
+        "Gradients of one neuron",
         "With h = sum_i w[i] x[i] + b, the loss l = log(2 cosh h) - sigma h has "
         "dl/dw[i] = (tanh h - sigma) x[i] and dl/db = tanh h - sigma.",
-        (
-            r"\frac{\partial\ell}{\partial w_i} = (\tanh h - \sigma)\,x_i",
-            r"\frac{\partial\ell}{\partial b} = \tanh h - \sigma",
-        ),
         ("Any number of inputs; every value is real.",),
         _NEURON,
         (Check("proved", partial(_prove_derived, "N,1", _NEURON)),),
+        figures=(figures.LOSS,),
     ),
 ]

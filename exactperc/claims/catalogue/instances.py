@@ -14,6 +14,16 @@ Rows = Sequence[Sequence[Any]]
 ON_INSTANCES = Caveat("The statement is general, but it is checked on instances, not proved.")
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, 1, 1, -1]
 REPEATED_DIRECTION = [[1, 0], [2, 0], [0, 1]]
+TEACHER = (2, -3, 1)
+
+
+def taught_points(seed: int) -> tuple[list[list[int]], list[int]]:
+    """Seeded points in the plane, labelled by TEACHER and not too near its line."""
+    draw = random.Random(seed)
+    points = [[draw.randint(-9, 9), draw.randint(-9, 9)] for _ in range(40)]
+    fields = [TEACHER[0] * x + TEACHER[1] * y + TEACHER[2] for x, y in points]
+    kept = [(point, h) for point, h in zip(points, fields, strict=True) if abs(h) > 1]
+    return [point for point, _ in kept], [1 if h > 0 else -1 for _, h in kept]
 
 
 def in_general_position(points: Rows) -> bool:

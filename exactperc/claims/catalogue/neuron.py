@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from flint import arb
 
+from exactperc.claims.catalogue import figures
 from exactperc.claims.catalogue.instances import XOR
 from exactperc.claims.model import Caveat, Check, Claim, expect
 from exactperc.exact.precision import working_precision
@@ -56,9 +57,9 @@ def _tanh_layer_fits_xor(library: Library) -> str:
 CLAIMS = [
     Claim(
         "hard-sign-gradient",
+        "The hard sign has no useful gradient",
         "The hard sign is constant within distance |h| of any h != 0, so its derivative is 0 "
         "there. At 0 its difference quotients have no limit, so it has none.",
-        (r"\frac{d}{dh}\,\mathrm{sign}\,h = 0 \quad (h \neq 0)",),
         ("h is real. The result at 0 holds whatever value sign(0) is given.",),
         ("sign.sign_locally_constant", "sign.sign_derivative", "sign.no_derivative_at_zero"),
         caveats=(
@@ -69,12 +70,13 @@ CLAIMS = [
             ),
         ),
         key=True,
+        figures=(figures.SIGN, figures.TRAINING),
     ),
     Claim(
         "neuron-distribution",
+        "One neuron is logistic regression",
         "The probabilities p(sigma) = exp(sigma h)/(2 cosh h) sum to 1 and have mean tanh h. "
         "The loss is -log p, and p = sigmoid(2 sigma h): logistic regression.",
-        (r"p(\sigma) = \frac{e^{\sigma h}}{2\cosh h} = \mathrm{sigmoid}(2\sigma h)",),
         ("h is real, and sigma is +1 or -1.",),
         (
             "neuron.probabilities_sum_to_one",
@@ -83,22 +85,25 @@ CLAIMS = [
             "neuron.logistic_form",
         ),
         caveats=(Caveat("The logit is 2h, not h.", _factor_two_matters),),
+        figures=(figures.LOSS,),
     ),
     Claim(
         "worked-update",
+        "One step of gradient descent",
         "From zero, one step of size 1/10 on x = (1,-1), sigma = +1 gives w' = (1/10,-1/10), b' "
         "= 1/10, h' = 3/10 and p' = 0.645656. The loss falls from 0.693147 to 0.437488.",
-        (r"w_i \leftarrow w_i - \eta\,(\tanh h - \sigma)\,x_i",),
         ("Decimals are rounded to nearest.",),
         checks=(Check("enclosed", _one_update),),
+        figures=(figures.LOSS,),
     ),
     Claim(
         "affine-collapse",
+        "Affine layers collapse into one",
         "Affine layers compose to an affine map. A tanh layer does not: it fits XOR, which no "
         "affine map does.",
-        (r"v^T(Wx + d) + c = (W^T v)^T x + (v^T d + c)",),
         ("Any widths. The theorem is for one output, and applies to each output in turn.",),
         ("geometry.affine_collapse", "geometry.xor_is_not_separable"),
         (Check("enclosed", _tanh_layer_fits_xor),),
+        figures=(figures.XOR,),
     ),
 ]

@@ -4,6 +4,7 @@ import random
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
 
+from exactperc.claims.catalogue import figures
 from exactperc.claims.catalogue.instances import (
     ON_INSTANCES,
     REPEATED_DIRECTION,
@@ -82,21 +83,22 @@ def _weak_counts_more(library: Library) -> str:
 CLAIMS = [
     Claim(
         "general-position",
+        "Gaussian patterns are in general position",
         "Seeded Gaussian draws are in general position: every N or fewer patterns are linearly "
         "independent.",
-        (r"\det(\xi^{\mu_1}, \ldots, \xi^{\mu_N}) \neq 0",),
         ("Each draw is taken at its exact binary value.",),
         checks=(Check("certified", _gaussian_draws),),
         caveats=(
             Caveat("That this happens with probability one is cited, not proved."),
             Caveat("It fails for random sign patterns.", _sign_patterns_are_not_generic),
         ),
+        figures=(figures.THREE_LINES,),
     ),
     Claim(
         "structured-patterns",
+        "Structure lowers the count",
         "The count never exceeds C(P,N), and is lower when some N or fewer patterns are "
         "linearly dependent.",
-        (r"\mathrm{dichotomies} \leq C(P,N)",),
         ("No bias; no pattern is zero.",),
         checks=(Check("certified", _structure_lowers_the_count),),
         caveats=(
@@ -106,16 +108,15 @@ CLAIMS = [
             ),
         ),
         related=("labellings.cover_bound",),
+        figures=(figures.REPEATED_LINE,),
     ),
     Claim(
         "strict-convention",
+        "Strict and weak separation",
         "Strict and weak separation give the same count.",
-        (
-            r"\sigma^\mu\, w\cdot\xi^\mu > 0 \quad \mathrm{or} \quad \sigma^\mu\, w\cdot\xi^\mu "
-            r"\geq 0,\ w \neq 0",
-        ),
         ("The patterns are in general position, and w != 0.",),
         checks=(Check("certified", _strict_equals_weak),),
         caveats=(Caveat("It holds only in general position.", _weak_counts_more), ON_INSTANCES),
+        figures=(figures.THREE_LINES,),
     ),
 ]

@@ -2,6 +2,7 @@
 
 from flint import arb
 
+from exactperc.claims.catalogue import figures
 from exactperc.claims.model import Caveat, Check, Claim, expect
 from exactperc.counting.cover import cover_chance
 from exactperc.counting.window import capacity_window
@@ -43,13 +44,9 @@ def _curve_nears_the_normal(library: Library) -> str:
 CLAIMS = [
     Claim(
         "capacity-threshold",
+        "The capacity is two patterns a dimension",
         "If the load P/N tends to alpha, the fraction of labellings that are separable tends to 1 "
         "for alpha < 2 and to 0 for alpha > 2. It falls over a window whose width is exactly of order N^(-1/2).",
-        (
-            r"\left|\frac{C(P,N)}{2^P} - \Theta(2-\alpha)\right| \leq "
-            r"\frac{\alpha}{N(\alpha-2)^2} \quad (\alpha \neq 2)",
-            r"(2N+1)\left(1 - 2\,\frac{C(2N+d,N)}{2^{2N+d}}\right)^2 \leq d^2 \quad (d \geq 0)",
-        ),
         ("Labels are independent and equally likely; patterns are in general position.",),
         (
             *("capacity.all_separable_in_the_limit", "capacity.none_separable_in_the_limit"),
@@ -71,13 +68,15 @@ CLAIMS = [
             ),
         ),
         key=True,
+        figures=(figures.REALIZABILITY, figures.COLLAPSE),
     ),
     Claim(
         "threshold-gap",
+        "How far the threshold is from the mean",
         "The threshold N - 1 minus the mean (P-1)/2 is N(1 - alpha/2) - 1/2.",
-        (r"(N-1) - \frac{P-1}{2} = N\left(1 - \frac{\alpha}{2}\right) - \frac{1}{2}",),
         ("P = alpha N.",),
         ("binomials.binomial_mean", "threshold.threshold_gap"),
         caveats=(Caveat("The term usually written O(1) is exactly -1/2."),),
+        figures=(figures.REALIZABILITY,),
     ),
 ]

@@ -1,26 +1,15 @@
 """Rosenblatt's perceptron and its learning rule."""
 
-import random
 from typing import TYPE_CHECKING, Any
 
-from exactperc.claims.catalogue.instances import ON_INSTANCES, XOR
+from exactperc.claims.catalogue import figures
+from exactperc.claims.catalogue.instances import ON_INSTANCES, XOR, taught_points
 from exactperc.claims.model import Caveat, Check, Claim, expect
 from exactperc.geometry.separation import separate
 from exactperc.prover.library import Library
 
 if TYPE_CHECKING:
     from exactperc.networks.training import Training
-
-TEACHER = (2, -3, 1)
-
-
-def taught_points(seed: int) -> tuple[list[list[int]], list[int]]:
-    """Seeded points in the plane, labelled by TEACHER and not too near its line."""
-    draw = random.Random(seed)
-    points = [[draw.randint(-9, 9), draw.randint(-9, 9)] for _ in range(40)]
-    fields = [TEACHER[0] * x + TEACHER[1] * y + TEACHER[2] for x, y in points]
-    kept = [(point, h) for point, h in zip(points, fields, strict=True) if abs(h) > 1]
-    return [point for point, _ in kept], [1 if h > 0 else -1 for _, h in kept]
 
 
 def _train(X: Any, y: Any, **options: Any) -> "Training":
@@ -97,36 +86,39 @@ def _line_can_be_far_off(library: Library) -> str:
 CLAIMS = [
     Claim(
         "feasible-not-fast",
+        "Separable does not mean quick to learn",
         "At fixed P >= 2 and N >= 2, separable sets can need arbitrarily many perceptron "
         "updates: the signed patterns (1,0) and (-K,1) need more than K.",
-        (r"\xi^1 = (1, 0),\ \xi^2 = (-K, 1): \quad \mathrm{updates} > K",),
         (
             "Training starts at zero, and may take its mistakes in any order. Repeated patterns and "
             "zero coordinates make up any larger P and N.",
         ),
         ("slow_training.feasible_but_slow",),
         (Check("certified", _updates_grow_without_bound),),
+        figures=(figures.SLOW_TRAINING,),
     ),
     Claim(
         "rosenblatt-example",
+        "A worked prediction",
         "x = (2,-1), w = (1/2,1) and b = -1/5 give the field -1/5, so the class -1.",
-        (r"\mathrm{sign}\left(\frac{1}{2}\cdot 2 + 1\cdot(-1) - \frac{1}{5}\right) = -1",),
         ("The decimals 0.5 and -0.2 are exact.",),
         ("geometry.rosenblatt_field", "geometry.rosenblatt_example"),
+        figures=(figures.SIGN,),
     ),
     Claim(
         "linear-only",
+        "What one perceptron cannot do",
         "XOR is not separable. The weights and biases that satisfy every constraint form a "
         "convex cone.",
-        (r"y\,(w\cdot x + b) > 0",),
         ("Separation is strict, so the cone is open and leaves out the origin.",),
         ("geometry.xor_is_not_separable", "geometry.feasible_cone"),
         (Check("certified", _xor_has_a_certificate),),
+        figures=(figures.XOR,),
     ),
     Claim(
         "greedy-training",
+        "Rosenblatt's rule converges",
         "On separable data Rosenblatt's rule, started at zero, stops within (R/gamma)^2 updates.",
-        (r"T \leq \left(\frac{R}{\gamma}\right)^2",),
         (
             "Every pattern has length at most R, and some unit vector gives each a signed field "
             "of at least gamma > 0.",
@@ -144,13 +136,15 @@ CLAIMS = [
                 "descent on max(0, -y h)."
             ),
         ),
+        figures=(figures.TRAINING,),
     ),
     Claim(
         "trained-line",
+        "What the trained line achieves",
         "The trained line separates the data.",
-        (r"y^\mu\,(w\cdot x^\mu + b) > 0 \quad \mathrm{for\ all}\ \mu",),
         ("The data are separable, and training runs until a whole pass makes no update.",),
         checks=(Check("certified", _trained_lines_separate),),
         caveats=(Caveat("It need not lie near the true line.", _line_can_be_far_off), ON_INSTANCES),
+        figures=(figures.TRAINING,),
     ),
 ]

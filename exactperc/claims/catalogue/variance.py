@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 from operator import mul
 
+from exactperc.claims.catalogue import figures
 from exactperc.claims.model import Caveat, Check, Claim, expect
 from exactperc.prover.library import Library
 
@@ -49,9 +50,9 @@ def _each_condition_matters(library: Library) -> str:
 CLAIMS = [
     Claim(
         "field-normalization",
+        "Why the field is divided by the root of N",
         "The field sum_i w[i] x[i] has variance sum_i w[i]^2. On the sphere w.w = N that is N, "
         "so the field divided by sqrt(N) has variance 1.",
-        (r"\mathrm{Var}\left(\sum_i w_i x_i\right) = \sum_i w_i^2 = N",),
         ("The inputs are uncorrelated, of unit variance, and independent of w.",),
         ("variance.field_variance", "variance.normalized_variance"),
         (Check("certified", _sum_over_signs),),
@@ -62,5 +63,6 @@ CLAIMS = [
             ),
         ),
         key=True,
+        figures=(figures.NORMALIZED_FIELDS,),
     ),
 ]

@@ -3,9 +3,10 @@
 from fractions import Fraction
 from itertools import pairwise, product
 
+from exactperc.claims.catalogue import figures
 from exactperc.claims.catalogue.instances import regions
 from exactperc.claims.model import Caveat, Check, Claim, expect
-from exactperc.claims.pins import pinned_theorem
+from exactperc.claims.pins import pinned
 from exactperc.geometry.arcs import arcs
 from exactperc.prover.library import Library
 
@@ -60,7 +61,7 @@ def _orthogonal_volumes(library: Library) -> str:
 
 
 def _no_boundary_without_weights(library: Library) -> str:
-    pinned_theorem(library, "geometry.zero_weights")
+    pinned(library, "geometry.zero_weights")
     return (
         "With w = 0 the field is b everywhere: h = 0 is the whole space if b = 0, and empty if "
         "b = 1."
@@ -70,28 +71,28 @@ def _no_boundary_without_weights(library: Library) -> str:
 CLAIMS = [
     Claim(
         "boundary-hyperplane",
+        "The boundary is a hyperplane",
         "The boundary h = 0 is a hyperplane normal to w: it has a point x, and y is on it "
         "exactly when y - x is orthogonal to w.",
-        (r"w\cdot x + b = 0 \ \Rightarrow\ w\cdot y + b = w\cdot(y - x)",),
         ("w != 0, in any dimension.",),
         ("geometry.boundary_has_a_point", "geometry.boundary_is_normal", "geometry.zero_weights"),
         caveats=(Caveat("It needs w != 0.", _no_boundary_without_weights),),
+        figures=(figures.BOUNDARY,),
     ),
     Claim(
         "scale-redundancy",
+        "The length of the weights does not matter",
         "Positive scaling keeps every sign, and takes any strict solution to any margin.",
-        (r"\mathrm{sign}(t\,w\cdot x + t\,b) = \mathrm{sign}(w\cdot x + b) \quad (t > 0)",),
         ("Finitely many patterns, so that the signed fields have a least value s > 0.",),
         ("geometry.scaling_keeps_signs", "geometry.scaling_reaches_any_margin"),
+        figures=(figures.VOLUME,),
     ),
     Claim(
         "gardner-volume",
-        "V is a fraction of the sphere, and never rises as kappa grows. At kappa = 0 the "
+        "Gardner's volume",
+        "V is the fraction of the sphere on which every signed field, divided by sqrt(N), is at least "
+        "kappa. It never rises as kappa grows. At kappa = 0 the "
         "volumes of all labellings sum to 1, so their mean is 2^-P.",
-        (
-            r"V = \int \, d\mu_N(w) \prod_{\mu=1}^{P} \Theta\left(\frac{\sigma^\mu\, "
-            r"w\cdot\xi^\mu}{\sqrt{N}} - \kappa\right)",
-        ),
         ("The measure is uniform on w.w = N, and no pattern is zero.",),
         related=("geometry.larger_margin_is_stricter",),
         checks=(
@@ -108,17 +109,19 @@ CLAIMS = [
                 "rises. The rest is checked on instances."
             ),
         ),
+        figures=(figures.VOLUME,),
     ),
     Claim(
         "vanishing-volume",
+        "A tiny volume is not an empty one",
         "N orthogonal patterns have V = 2^-N at kappa = 0, and every labelling is separable: a "
         "vanishing volume is not infeasibility.",
-        (r"V = 2^{-N}, \quad w = \sum_\mu \sigma^\mu \xi^\mu",),
         ("The patterns are orthogonal and not zero.",),
         related=("geometry.orthogonal_patterns_separate",),
         checks=(Check("certified", _orthogonal_volumes),),
         caveats=(
             Caveat("Separability is proved for every N. The value of V is checked for N <= 3."),
         ),
+        figures=(figures.VANISHING_VOLUME,),
     ),
 ]

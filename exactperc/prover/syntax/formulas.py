@@ -1,13 +1,26 @@
 """The grammar of statements in proof files: comparisons, quantifiers and convergence."""
 
+from itertools import cycle
+
+from exactperc.kernel.logic.abbreviations import Abbreviations, Use
+from exactperc.kernel.logic.substitution import applied, fresh
 from exactperc.kernel.logic.terms import VARIABLES, Term, between, denial, exists, statement
-from exactperc.prover.syntax.expressions import ExpressionParser
+from exactperc.prover.syntax.expressions import ExpressionParser, Scope
+from exactperc.prover.syntax.tokens import Token, Tokens
 
 EXPRESSION_SIZE = 20_000  # numbers, names and operations, with abbreviations written out
 _OPENINGS = ("for", "if", "exists", "not")
 
 
 class FormulaParser(ExpressionParser):
+    def __init__(self, tokens: Tokens, scope: Scope) -> None:
+        super().__init__(tokens, scope)
+        self.abbreviated = Abbreviations()
+
+    def _abbreviation(self, token: Token, binder: Term, args: list[Term]) -> Term:
+        self._count(token, args, len(binder.args) - 1)
+        return self.abbreviated.written_out(Use(token.text, binder, tuple(map(_lettered, args))))
+
     def keyword(self, *words: str) -> str:
         """Take one of these words, unless this file's format leaves it free as a name."""
         return self.tokens.accept(*words) if self.tokens.peek().kind == "symbol" else ""
@@ -94,3 +107,13 @@ class FormulaParser(ExpressionParser):
         low = self.expression()
         self.tokens.expect("..")
         return variable, between(low, variable, self.expression())
+
+
+def _lettered(argument: Term) -> Term:
+    """A function's variables get letters, since an argument is printed."""
+    if argument.head != "bind":
+        return argument
+    variables: list[Term] = []
+    for _, letter in zip(argument.args[:-1], cycle("jiq"), strict=False):
+        variables.append(fresh(Term("real", label=letter), [*argument.free, *variables]))
+    return Term("bind", *variables, applied(argument, *variables))

@@ -1,12 +1,13 @@
 """The grammar of proof files. docs/proofs.md describes it."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from exactperc import limits
-from exactperc.errors import quoted
+from exactperc.errors import InputError, quoted
 from exactperc.kernel.logic.terms import VARIABLES, Term, exists, statement
 from exactperc.prover.syntax.expressions import Scope
-from exactperc.prover.syntax.formats import FORMATS, Format
+from exactperc.prover.syntax.formats import FORMATS, NEWEST, Format
 from exactperc.prover.syntax.formulas import FormulaParser
 from exactperc.prover.syntax.items import (
     Claimed,
@@ -47,10 +48,21 @@ class ProofFileParser(FormulaParser):
         if self.tokens.accept("format"):
             self.tokens.take()
         while self.tokens.peek().kind != "end":
-            with self.placing_errors():
+            with self.placing_errors(), self._suggesting_a_format():
                 item = self._item()
             if item:
                 yield item
+
+    @contextmanager
+    def _suggesting_a_format(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            later = (NEWEST.keywords | NEWEST.built_in) - self.format.keywords - self.built_in
+            if words := [word for word in sorted(later) if quoted(word) in str(error)]:
+                advice = f"for {words[0]}, start the file with `format {NEWEST.number}`"
+                raise InputError(f"{error}; {advice}") from None
+            raise
 
     def _item(self) -> Item | None:
         word = self.keyword(

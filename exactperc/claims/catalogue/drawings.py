@@ -1,8 +1,7 @@
-"""The figures that go with each claim."""
+"""Draws the claims' figures."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
 from itertools import pairwise
 from math import comb, sqrt
 
@@ -10,20 +9,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from exactperc import plots
-from exactperc.claims.catalogue.instances import XOR
-from exactperc.claims.catalogue.training import TEACHER, taught_points
+from exactperc.claims.catalogue.instances import TEACHER, XOR, taught_points
 from exactperc.geometry.arcs import arcs
 from exactperc.geometry.capacity import capacity
 from exactperc.geometry.separation import separate
 from exactperc.geometry.volume import volume
 from exactperc.networks.training import train
 from exactperc.plots import style
-from exactperc.plots.settings import default_settings
-
-_STAND_IN = "claim-figure"
 
 
-def _route() -> Axes:
+def route() -> Axes:
     ax = style.prepare(None, height=1.7)
     ax.set(xlim=(-0.4, 4.4), ylim=(-0.6, 0.7))
     ax.set_axis_off()
@@ -51,7 +46,21 @@ def _curves(title: str, curves: dict[str, Callable[[np.ndarray], np.ndarray]]) -
     return ax
 
 
-def _normalized_fields() -> Axes:
+def sign() -> Axes:
+    return _curves(
+        "The sign is flat wherever it is defined", {"sign h": np.sign, "tanh h": np.tanh}
+    )
+
+
+def loss() -> Axes:
+    curves = {
+        "loss": lambda h: np.log(2 * np.cosh(h)) - h,
+        "probability": lambda h: (1 + np.tanh(h)) / 2,
+    }
+    return _curves("For the label +1", curves)
+
+
+def normalized_fields() -> Axes:
     ax = style.prepare(None, height=3.2)
     style.describe(
         ax, "Divided by √N, the spread is the same", "field/√N, for sign inputs", "density"
@@ -70,78 +79,34 @@ def _normalized_fields() -> Axes:
     return ax
 
 
-def _arcs(angles: str, labels: str) -> Axes:
+def circle(angles: str, labels: str) -> Axes:
     return plots.plot_arcs(arcs(angles, labels))
 
 
-def _separation(X: list[list[int]], y: list[int]) -> Axes:
+def xor() -> Axes:
+    return plots.plot_separation(*XOR, separate(*XOR, bias=True))
+
+
+def boundary() -> Axes:
+    X, y = taught_points(3)
     return plots.plot_separation(X, y, separate(X, y, bias=True))
 
 
-def _training() -> plots.Animation:
+def training() -> plots.Animation:
     X, y = taught_points(7)
     return plots.animate_training(X, y, train(X, y, bias=True, teacher=TEACHER))
 
 
-def _hard_training() -> Axes:
+def slow_training() -> Axes:
     X, y = [[1, 0], [4, -1]], [1, -1]
     return plots.plot_training(X, y, train(X, y, bias=False))
 
 
-def _vanishing_volume() -> Axes:
+def vanishing_volume() -> Axes:
     with ThreadPoolExecutor(1) as here:  # Too short a job to repay starting processes.
         result = capacity(12, trials=100, sizes=range(3, 31, 3), volumes=7, executor=here)
     return plots.plot_capacity(result)
 
 
-Drawing = Callable[[], Axes | plots.Animation]
-_TWO, _THREE, _FOUR = (
-    partial(_arcs, *pair)
-    for pair in (("0,50", "++"), ("0,50,110", "++-"), ("0,50,110,160", "++--"))
-)
-_SIGN = partial(
-    _curves, "The sign is flat wherever it is defined", {"sign h": np.sign, "tanh h": np.tanh}
-)
-_LOSS = partial(
-    _curves,
-    "For the label +1",
-    {"loss": lambda h: np.log(2 * np.cosh(h)) - h, "probability": lambda h: (1 + np.tanh(h)) / 2},
-)
-_XOR, _LINE = partial(_separation, *XOR), partial(_separation, *taught_points(3))
-
-_FIGURES: dict[Drawing, str] = {
-    _route: "two-layer-gradients",
-    _normalized_fields: "field-normalization",
-    _TWO: "cover-recursion cover-closed-form two-dimensions",
-    _THREE: "cover-recursion cover-closed-form two-dimensions general-position strict-convention",
-    _FOUR: "cover-closed-form two-dimensions",
-    partial(_arcs, "0,0,90", "+++"): "structured-patterns",
-    _vanishing_volume: "vanishing-volume",
-    lambda: plots.plot_volume(
-        volume([[1, 0], [1, 1], [2, -1]], [1, 1, 1], kappa="1/4")
-    ): "gardner-volume scale-redundancy",
-    plots.plot_realizability: (
-        "half-at-capacity capacity-threshold realizable-probability typical-not-every threshold-gap"
-    ),
-    plots.plot_collapse: "capacity-threshold",
-    _SIGN: "hard-sign-gradient rosenblatt-example",
-    _LOSS: "neuron-distribution neuron-gradients worked-update",
-    _XOR: "affine-collapse linear-only",
-    _LINE: "boundary-hyperplane",
-    _training: "hard-sign-gradient greedy-training trained-line",
-    _hard_training: "feasible-not-fast",
-}
-
-
-@cache
-@default_settings()
-def _html(drawing: Drawing) -> str:
-    if isinstance(figure := drawing(), plots.Animation):
-        return figure.to_html(name=_STAND_IN)
-    return plots.to_svg(figure, name=_STAND_IN)
-
-
-def figures_for(claim: str) -> list[str]:
-    """HTML text. A figure is drawn once, and each copy gets ids of its own."""
-    drawings = [drawing for drawing, claims in _FIGURES.items() if claim in claims.split()]
-    return [_html(drawing).replace(_STAND_IN, f"{claim}-{n}") for n, drawing in enumerate(drawings)]
+def margin_volume() -> Axes:
+    return plots.plot_volume(volume([[1, 0], [1, 1], [2, -1]], [1, 1, 1], kappa="1/4"))
