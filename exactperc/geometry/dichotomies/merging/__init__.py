@@ -27,15 +27,15 @@ __all__ = ["POINTS", "count_if_faster", "count_or_refuse"]
 
 # Below this rank nothing can merge, and below so many paths the walk is done in a few milliseconds.
 LEAST_RANK, LEAST_PATHS = 4, 10**6
-# Fewer points than this have fewer paths than that, in any rank.
-FEWEST_POINTS = 24
 # In nanoseconds. The walk's limit is about as long.
 COST = 10**15
 
 
 def count_if_faster(planes: Hyperplanes, resources: Resources) -> list[int] | None:
     """The coefficients of the polynomial without their signs, or None if the walk is better."""
-    if not FEWEST_POINTS <= (size := len(planes.rows)) <= POINTS:
+    size, width = len(planes.rows), len(planes.scales)
+    # In no rank that these rows can have are there more paths than this.
+    if size > POINTS or comb(size, min(max(width - 1, 0), size // 2)) < LEAST_PATHS:
         return None
     rank = len(independent_rows(planes.rows))
     if not LEAST_RANK <= rank <= min(RANK, size - 1):
