@@ -15,12 +15,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from importlib import import_module
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-CPU_SECONDS, BYTES = 40, 2**32
+CPU_SECONDS, BYTES, RECENT_TESTS = 60, 2**32, 8
 SWAPS = {
     ast.Eq: [ast.NotEq, ast.LtE, ast.GtE],
     ast.NotEq: [ast.Eq],
@@ -90,27 +91,53 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
                     yield f"{place}: {ast.unparse(node)} -> {ast.unparse(other)}", text
 
 
-def passes(tests: list[str]) -> bool:
+class FirstFailure:
+    """A pytest plugin that reports which test failed."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self.pipe = pipe
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self.pipe.send(report.nodeid.partition("[")[0])
+
+
+def failure(tests: list[str]) -> str | None:
+    """The test that failed, or '' if none can be named; None if all pass."""
+
     def run() -> None:
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
         resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         os.dup2(1, 2)
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        options = [
-            "-p",
-            "_hypothesis_pytestplugin",
-            "-x",
-            "--tb=no",
-            "--assert=plain",
-            "--hypothesis-profile=unshrunk",
-        ]
-        os._exit(pytest.main([*options, *tests]))
+        options = ["-p", "_hypothesis_pytestplugin", "-x", "--tb=no", "--assert=plain"]
+        options += ["--hypothesis-profile=unshrunk", "-k", "not notices_a_missing_check"]
+        os._exit(pytest.main([*options, *tests], plugins=[FirstFailure(sending)]))
 
+    receiving, sending = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(target=run)
     child.start()
     child.join()
-    return child.exitcode == 0
+    return None if child.exitcode == 0 else receiving.recv() if receiving.poll() else ""
+
+
+def survivors(path: Path) -> Iterator[str]:
+    tests = ["tests/logic" if "logic" in path.parts else "tests/kernel"]
+    if failure(tests) is not None:
+        sys.exit("the tests fail before any mutation")
+    source, count = path.read_text(), 0
+    recent: list[str] = []  # Neighbouring mutants mostly fail the same few tests.
+    for count, (change, text) in enumerate(mutants(source), 1):  # noqa: B007
+        path.write_text(text)
+        failed = failure(recent) if recent else None
+        failed = failure(tests) if failed is None else failed
+        if failed is None:
+            yield f"survives {path}:{change}"
+        elif failed:
+            recent = list(dict.fromkeys([failed, *recent]))[:RECENT_TESTS]
+    path.write_text(source)
+    yield f"{path}: {count} mutants"
 
 
 def main() -> None:
@@ -123,20 +150,11 @@ def main() -> None:
         # Spare each mutant the work that does not depend on it.
         compileall.compile_dir(".", rx=re.compile("exactperc/kernel"), quiet=1)
         sys.dont_write_bytecode = True
-        for library in ("click", "flint", "hypothesis.strategies", "mpmath", "numpy"):
+        for library in ("click", "flint", "hypothesis.strategies", "mpmath", "numpy", "z3"):
             import_module(library)
         for path in map(Path, names):
-            tests = ["tests/logic" if "logic" in path.parts else "tests/kernel"]
-            if not passes(tests):
-                sys.exit("the tests fail before any mutation")
-            source, count = path.read_text(), 0
-            for change, text in mutants(source):
-                count += 1
-                path.write_text(text)
-                if passes(tests):
-                    print(f"survives {path}:{change}", flush=True)
-            path.write_text(source)
-            print(f"{path}: {count} mutants", flush=True)
+            for line in survivors(path):
+                print(line, flush=True)
 
 
 if __name__ == "__main__":

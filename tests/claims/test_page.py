@@ -107,15 +107,15 @@ def check_print(pdf):
 @pytest.mark.parametrize(
     ("text", "reading"),
     [
-        ("(x + y)*k == -(x - y)", "(x+y)⋅k =-(x-y)"),
-        ("x - (y + 1) <= (-2)^n", "x-(y+1) ≤(-2)n"),
-        ("2*3 != x*exp(y)", "2⋅3 ≠x⋅exp(y)"),
-        ("Sum(f[k] + 1, (k, 1, n))*x > Sum(k, (k, 1, n))^2", "(∑k=1n(fk+1))⋅x >(∑k=1nk)2"),
+        ("(x + y)*k == -(x - y)", "(x+y)⋅k=-(x-y)"),
+        ("x - (y + 1) <= (-2)^n", "x-(y+1)≤(-2)n"),
+        ("2*3 != x*exp(y)", "2⋅3≠x⋅exp(y)"),
+        ("Sum(f[k] + 1, (k, 1, n))*x > Sum(k, (k, 1, n))^2", "(∑k=1n(fk+1))⋅x>(∑k=1nk)2"),
         (
             "not exists k in 1..n: k > x",
-            "it is false that there exists integer k with 1 ≤k and k ≤n and k >x",
+            "it is false that there exists integer k with 1≤k and k≤n and k>x",
         ),
-        ("Integral(abs(x), (x, 0, 1)) < limit(1/x, x, oo)", "∫01|x|dx <limx→∞1x"),
+        ("Integral(abs(x), (x, 0, 1)) < limit(1/x, x, oo)", "∫01|x|dx<limx→∞1x"),
     ],
 )
 def test_typesetting_keeps_the_brackets_that_matter(text, reading):

@@ -1,5 +1,6 @@
 """Terms are well formed, and substitution, the normal form and printing keep their meaning."""
 
+import time
 from contextlib import suppress
 from fractions import Fraction
 
@@ -224,3 +225,13 @@ def test_work_stops_at_the_time_limit():
     with pytest.raises(effort.Exhausted), effort.time_limit(20):
         normal(term("(x + y + z + k + m + n + 1)^60"))
     assert normal(term("(x + 1)^9")).terms[()] == 1
+
+
+def test_only_processor_time_counts():
+    with effort.time_limit(30):
+        time.sleep(0.1)
+        effort.check_time()
+        start = time.thread_time()
+        with pytest.raises(effort.Exhausted):
+            while time.thread_time() < start + 1:
+                effort.check_time()

@@ -119,8 +119,8 @@ def _claim(finding: Finding, pictures: str) -> str:
 {_section("Caveats", caveats)}
 {_section("Assumptions", [*map(escape, claim.assumptions)])}
 {pictures}
-{_section("Definitions", [f'<div class="formula">{line}</div>' for line in definitions])}
 {_section("Evidence", [*map(_evidence, finding.evidence)])}
+{_section("Definitions", [f'<div class="formula">{line}</div>' for line in definitions])}
 {_section("Remarks", [escape(text) for text, shown in finding.caveats if not shown])}
 </details>"""
 

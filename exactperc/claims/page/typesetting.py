@@ -42,7 +42,7 @@ def _name(label: str) -> str:
 
 def _math(*parts: str) -> str:
     """Each part is an element of its own, so that a long line can break between them."""
-    return " ".join(f'<math displaystyle="true">{part}</math>' for part in parts)
+    return "<wbr/>".join(f'<math displaystyle="true">{part}</math>' for part in parts)
 
 
 class Typesetter:
@@ -60,7 +60,7 @@ class Typesetter:
         )
         if body.kind == "f":
             return f"{left} means: {self._words(body, _math, named=named)}"
-        return f"{left} {_math(_row(_mo('='), self._number(body, named=named)[0]))}"
+        return f"{left}<wbr/>{_math(_row(_mo('='), self._number(body, named=named)[0]))}"
 
     # Formulas
 
