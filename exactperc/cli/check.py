@@ -5,12 +5,7 @@ from typing import Any
 import click
 
 from exactperc.cli.common import json_option
-from exactperc.cli.table_options import (
-    categorical_option,
-    load_table,
-    positive_option,
-    table_options,
-)
+from exactperc.cli.table_options import load_table, positive_option, table_options
 
 
 @click.command("check")
@@ -20,7 +15,6 @@ from exactperc.cli.table_options import (
 )
 @click.option("--degree", metavar="D", default="1", help="As when the certificate was made.")
 @table_options
-@categorical_option
 @positive_option
 @json_option
 def command(

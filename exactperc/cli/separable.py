@@ -7,12 +7,7 @@ from typing import Any
 import click
 
 from exactperc.cli.common import certificate_option, digits_option, json_option, plot_option, show
-from exactperc.cli.table_options import (
-    categorical_option,
-    load_table,
-    positive_option,
-    table_options,
-)
+from exactperc.cli.table_options import load_table, positive_option, table_options
 from exactperc.limits import JSON_BYTES, require_within
 
 
@@ -27,7 +22,6 @@ from exactperc.limits import JSON_BYTES, require_within
 @plot_option
 @json_option
 @positive_option
-@categorical_option
 @table_options
 def command(
     file: str,

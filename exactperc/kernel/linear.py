@@ -8,9 +8,8 @@ dependency among the rows. The field of a row is `row . weights`.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import repeat
 from math import gcd, lcm
-from operator import itemgetter, mul
+from operator import mul
 
 from flint import fmpz, fmpz_mat
 
@@ -44,6 +43,28 @@ def check_overlap(rows: Rows, multipliers: Sequence[int]) -> None:
         sharing[multiplier].append(row)
     totals = [list(map(sum, zip(*group, strict=True))) for group in sharing.values()]
     check_multipliers(totals, list(sharing))
+
+
+def check_surrounding(rows: Rows, probes: Rows) -> None:
+    """Any n + 1 rows that are within 1 of these, entry by entry, surround the origin.
+
+    That is, they span all n dimensions, and positive multipliers make them sum to zero; so a table
+    that holds them overlaps. Showing this is far cheaper than finding the multipliers.
+
+    Let F[j][i] be the field of row i under probe j, and give the last row the multiplier 1. The
+    others, m, must solve m[j] = (-F[j][n] - sum of F[j][i] m[i] over i != j) / F[j][j]. Under the
+    condition below, the right side maps the cube [0, 1]^n into its interior, so it has a fixed
+    point there. The condition also makes F diagonally dominant. Hence the rows span, and so do
+    the probes; and a combination of rows whose field is 0 under every probe is zero.
+    """
+    n = len(probes)
+    require(n > 0 and len(rows) == n + 1, "there must be one more row than probes")
+    _require_width([*rows, *probes], n)
+    table = fmpz_mat(list(probes)) * fmpz_mat(list(rows)).transpose()
+    for j, (*fields, last) in enumerate(table.tolist()):
+        own, error = fields.pop(j), sum(map(abs, probes[j]))
+        others = sum(map(abs, fields)) + (n + 1) * error
+        require(others < -last < own - others, "the rows are not shown to surround the origin")
 
 
 def check_balance(rows: Rows, multipliers: Sequence[int], probes: Rows) -> list[list[int]]:
@@ -124,13 +145,16 @@ def shortest(vector: list[int]) -> list[int]:
 
 
 def fields_under(rows: Rows, directions: Rows) -> list[list[int]]:
-    """For each row, its field under each direction. Most entries of a direction are usually 0."""
-    fields = []
-    for direction in directions:
-        used = [(itemgetter(j), weight) for j, weight in enumerate(direction) if weight]
-        terms = (map(mul, map(entry, rows), repeat(weight)) for entry, weight in used)
-        fields.append(map(sum, zip(repeat(0, len(rows)), *terms, strict=True)))
-    return [row for _, *row in zip(rows, *fields, strict=True)]
+    """For each row, its field under each direction. Columns that no direction uses are skipped."""
+    used = [j for j, column in enumerate(zip(*directions, strict=True)) if any(column)]
+    if not (rows and used):
+        return [[0] * len(directions) for _ in rows]
+    product = fmpz_mat(restricted(rows, used)) * fmpz_mat(restricted(directions, used)).transpose()
+    return [[int(field) if field else 0 for field in row] for row in product.tolist()]
+
+
+def restricted(rows: Rows, columns: Sequence[int]) -> list[list[int]]:
+    return [[row[j] for j in columns] for row in rows]
 
 
 def fields_of(rows: Rows, weights: Sequence[int]) -> Iterator[int | fmpz]:

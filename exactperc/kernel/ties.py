@@ -10,7 +10,7 @@ from itertools import chain
 from flint import fmpz_mat
 
 from exactperc.kernel import linear
-from exactperc.kernel.linear import Rows, fields_under, null_space
+from exactperc.kernel.linear import Rows, fields_under, null_space, restricted
 from exactperc.kernel.rejection import require
 
 # The entries of all contests together.
@@ -141,7 +141,3 @@ def independent_columns(rows: Rows) -> list[int]:
             columns = iter(range(width))
             return [next(j for j in columns if echelon[i, j]) for i in range(rank)]
         width *= 2
-
-
-def restricted(rows: Rows, columns: Sequence[int]) -> list[list[int]]:
-    return [[row[j] for j in columns] for row in rows]

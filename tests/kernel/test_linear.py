@@ -1,5 +1,6 @@
 """The checks on integer rows, where no saved certificate reaches them."""
 
+import itertools
 from fractions import Fraction
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactperc.geometry.separation.balance import balance_of_few
+from exactperc.geometry.separation.guesses import guess_probes
 from exactperc.kernel import linear
 from exactperc.kernel.rejection import Rejected
 
@@ -22,9 +24,62 @@ def is_shown_to_balance(rows, multipliers, probes):
     return True
 
 
+def is_shown_to_surround(rows, probes):
+    try:
+        linear.check_surrounding(rows, probes)
+    except Rejected:
+        return False
+    return True
+
+
 def triangle_surrounds(a, b, c):
     turns = [p[0] * q[1] - p[1] * q[0] for p, q in ((a, b), (b, c), (c, a))]
     return min(turns) > 0 or max(turns) < 0
+
+
+@settings(max_examples=300)
+@given(st.lists(st.integers(-6, 6), min_size=6, max_size=6), st.integers(-1, 1))
+def test_every_triangle_near_an_accepted_one_surrounds_the_origin(shifts, skew):
+    rows = (np.reshape(shifts, (3, 2)) + np.array([[14, 0], [0, 14], [-6, -6]])).tolist()
+    if is_shown_to_surround(rows, [[8, skew], [-skew, 8]]):
+        for errors in itertools.product((-1, 1), repeat=6):
+            assert triangle_surrounds(*(np.reshape(errors, (3, 2)) + rows))
+
+
+@pytest.mark.parametrize(
+    ("rows", "probes", "shown"),
+    [
+        ([[100, 0], [0, 100], [-50, -50]], AXES, True),
+        ([[100, -20], [0, 100], [-24, -23]], AXES, False),
+        ([[100, 0], [0, 100], [-4, -96]], AXES, True),
+        ([[100, 0], [0, 100], [-3, -96]], AXES, False),
+        ([[100, 0], [0, 100], [-4, -97]], AXES, False),
+        ([[100, 0], [0, 100], [50, -50]], AXES, False),
+        ([[100, 0], [0, 100], [-50, 50]], AXES, False),
+        ([[100, 0], [-60, 100], [-50, -50]], AXES, False),
+        ([[-100, 0], [0, 100], [-50, -50]], AXES, False),
+        ([[100, 0], [0, 100], [-50, -50]], [[0, 0], [0, 0]], False),
+        ([[-100], [1]], [[-1]], False),
+        ([[100, 0], [0, 100], [-50, -50]], AXES[:1], False),
+        ([[100, 7], [-50, 7]], AXES[:1], False),
+        ([[100, 0], [0, 100], [0, 0], [-50, -50]], AXES, False),
+        ([[100, 0], [-50, -50]], AXES, False),
+        ([[]], [], False),
+    ],
+)
+def test_surrounding(rows, probes, shown):
+    assert is_shown_to_surround(rows, probes) == shown
+
+
+def test_probes_serve_only_the_simplex_they_were_made_for():
+    floats = np.random.default_rng(0).standard_normal((31, 30))
+    floats[-1] = -np.linspace(0.1, 0.9, 30) @ floats[:-1]
+    last, probes = guess_probes(floats)
+    rows = np.rint(floats * 2**40).astype(int).tolist()
+    assert last == 30
+    assert is_shown_to_surround(rows, probes)
+    for i in range(31):
+        assert not is_shown_to_surround([*rows[:i], [-x for x in rows[i]], *rows[i + 1 :]], probes)
 
 
 @settings(max_examples=300)

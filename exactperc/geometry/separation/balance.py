@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactperc.geometry.separation.conditioning import Integers, Picture, to_integers
 from exactperc.geometry.separation.guesses import Floats, Indices, nearest_in_cone
@@ -21,6 +22,7 @@ _CLEAR = 1e-10
 class Balance(NamedTuple):
     """Rows with their multipliers: exact ones, or close ones with `check_balance`'s probes.
 
+    Rows that surround the origin have the probes of `check_surrounding`, and no multipliers.
     The first `rank` rows are a basis of all.
     """
 
@@ -42,20 +44,29 @@ class Direction(NamedTuple):
 
 def balances_or_direction(rows: Integers) -> Iterator[Balance | Direction]:
     """Guess after guess, each from a closer look at the rows that seemed tied in the last."""
-    picture = Picture(rows)
-    everything, emphasis = np.arange(len(rows)), picture.even_emphasis()
+    picture, is_plain = Picture(rows), _plainly_separated(rows)
+    if is_plain.any() and not is_plain.all():
+        guesses = _rounds(picture, np.flatnonzero(~is_plain))
+        yield from (guess for guess in guesses if isinstance(guess, Balance))
+    yield from _rounds(picture, np.arange(len(rows)))
+
+
+def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
+    emphasis = picture.even_emphasis()[chosen]
     for _ in range(_MOST_ROUNDS):
-        columns, floats = picture.focus(everything, emphasis)
+        columns, floats = picture.focus(chosen, emphasis)
         if not len(columns):
-            yield Balance([0], [1])
+            yield Balance(chosen[:1].tolist(), [1])
             return
         weights, multipliers, leaning = estimate(floats)
         if weights is not None:
             fields = floats @ weights / np.abs(floats).max(axis=1)
             yield Direction(picture.exact_weights(weights[None], columns)[0], fields)
             return
-        tied = np.flatnonzero((leaning > 1) & (multipliers > 0))
-        if guess := _with_probes(picture, tied, emphasis[tied] + np.log2(multipliers[tied])):
+        tied = (leaning > 1) & (multipliers > 0)
+        if guess := _with_probes(
+            picture, chosen[tied], emphasis[tied] + np.log2(multipliers[tied])
+        ):
             yield guess
         emphasis += np.log2(leaning) / 2
 
@@ -94,6 +105,14 @@ def balances_of_few(rows: Integers, multipliers: list[int]) -> Iterator[Balance]
         guess = _with_probes(picture, kept, emphasis[kept])
         if guess and guess.rank == len(kept) - 1:
             yield guess
+
+
+def _plainly_separated(rows: Integers) -> NDArray[np.bool_]:
+    """The rows that are not 0 in a column of one sign, once other such rows are set aside."""
+    positive, negative, found = rows > 0, rows < 0, np.zeros(len(rows), bool)
+    while (one_sign := positive[~found].any(axis=0) != negative[~found].any(axis=0)).any():
+        found |= (positive[:, one_sign] | negative[:, one_sign]).any(axis=1)
+    return found
 
 
 @np.errstate(all="ignore")

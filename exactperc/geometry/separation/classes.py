@@ -8,7 +8,7 @@ from exactperc.errors import LimitError, printable
 from exactperc.exact.labels import labellings
 from exactperc.geometry.separation import wording
 from exactperc.geometry.separation.joint import Joint
-from exactperc.geometry.separation.result import Separation, design_table
+from exactperc.geometry.separation.result import Separation, design_table, method_for
 from exactperc.results import Result
 
 
@@ -23,7 +23,7 @@ def separate_classes(
     fractions: bool = False,
     degree: Any = 1,
     coefficients: bool = False,
-    method: str = "auto",
+    method: str | None = None,
 ) -> "Separations":
     """Each class against the rest. Two classes, or a `positive` one, make a list of one.
 
@@ -32,7 +32,7 @@ def separate_classes(
     reading = {"categorical": categorical, "drop_missing": drop_missing, "fractions": fractions}
     table = design_table(X, y, bias=bias, degree=degree, **reading)
     separations = [
-        Separation(table, labelling, bias, degree, coefficients, method)
+        Separation(table, labelling, bias, degree, coefficients, method_for(X, method))
         for labelling in labellings(table.labels, len(table.points), positive=positive)
     ]
     return Separations(separations, separations)

@@ -32,7 +32,9 @@ def find_coefficients(analysis: Analysis) -> Coefficients:
     what = "for the coefficients, the number of directions in which the weights can grow"
     limits.require_within(len(directions), FREE_DIRECTIONS, what)
     subspace = Subspace(directions, columns, signed)
-    fields = linear.fields_under(ties.restricted([rows[i] for i in separated], columns), directions)
+    fields = linear.fields_under(
+        linear.restricted([rows[i] for i in separated], columns), directions
+    )
 
     examples: list[list[int]] = []
     bounds = []

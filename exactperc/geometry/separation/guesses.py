@@ -67,6 +67,22 @@ def guess_margin_support(problem: SeparationProblem) -> list[int]:
     return list(nearest_in_cone(np.hstack([floats, members]), goal)[0].tolist())
 
 
+@np.errstate(all="ignore")
+def guess_probes(rows: Floats) -> tuple[int, list[list[int]]] | None:
+    """For `kernel.linear.check_surrounding`: the row to put last, and a probe for each other."""
+    try:
+        inverse = np.linalg.inv(np.hstack([rows, np.ones((len(rows), 1))]))
+    except np.linalg.LinAlgError:
+        return None
+    multipliers, duals = inverse[-1], inverse[:-1].T
+    last = int(multipliers.argmax())
+    probes = np.delete(duals - np.outer(multipliers / multipliers[last], duals[last]), last, 0)
+    probes *= 2.0**50 / np.abs(probes).max(axis=1, keepdims=True)
+    if not (multipliers.min() > 0 and np.isfinite(probes).all()):
+        return None
+    return last, probes.astype(np.int64).tolist()
+
+
 def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any]]:
     if not centred:
         return points.unit_columns()

@@ -18,13 +18,22 @@ from exactperc.kernel.linear import Rows
 # Exact work grows as the fourth power of this: the lesser of the numbers of rows and columns.
 DIMENSION = 2_000
 
+# Up to this many entries, exact arithmetic is as quick as floats.
+_TINY_ENTRIES = 80
+# Up to these sizes, a whole exact search ends sooner than SciPy would load.
+_SMALL_COLUMNS, _SMALL_ENTRIES = 14, 20_000
+
 Chosen = list[int] | NDArray[Any] | slice
 ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
 class SeparationProblem:
-    """`method` is "exact" to do without floating-point guesses, and otherwise "auto"."""
+    """`method` says which problems do without floating-point guesses.
+
+    With "exact" all do, and with "auto" only tiny ones. With "once" small ones do too, which suits
+    a program that asks only once and so would load SciPy just for that.
+    """
 
     points: Points
     signs: NDArray[np.int8]
@@ -33,8 +42,8 @@ class SeparationProblem:
 
     def __post_init__(self) -> None:
         to_flag(self.bias, "bias")
-        if self.method not in ("auto", "exact"):
-            raise InputError(f"method must be 'auto' or 'exact', not {quoted(self.method)}")
+        if self.method not in ("auto", "once", "exact"):
+            raise InputError(f"method must be 'auto', 'once' or 'exact', not {quoted(self.method)}")
         if not len(self.points):
             raise InputError("X must have at least one row")
         what = "the lesser of the numbers of rows and columns"
@@ -55,8 +64,11 @@ class SeparationProblem:
 
     @property
     def is_guessed(self) -> bool:
-        """On a tiny problem exact arithmetic is as quick as floats, and spares loading SciPy."""
-        return self.method == "auto" and self.points.values.size > 80
+        values = self.points.values
+        if self.method == "once" and values.dtype != object:
+            is_small = min(values.shape) <= _SMALL_COLUMNS and values.size <= _SMALL_ENTRIES
+            return not is_small
+        return self.method != "exact" and values.size > _TINY_ENTRIES
 
     @property
     def is_unbounded(self) -> bool:
@@ -68,6 +80,13 @@ class SeparationProblem:
         points = self.points.take(chosen)
         points = points.with_bias() if self.bias else points
         return Points(negatable(points.values) * self.signs[chosen, None], points.scales).integral()
+
+    def rounded(self, chosen: list[int]) -> NDArray[np.float64]:
+        """Whole numbers within 1 of the chosen signed rows, once each column is scaled to 2^50."""
+        points = self.points.take(chosen)
+        floats, _ = (points.with_bias() if self.bias else points).unit_columns()
+        # The doubles are within 2^-53 of the truth, so these integers are within 1/8 + 1/2.
+        return np.asarray(np.rint(floats * self.signs[chosen, None] * 2.0**50))
 
     def groups(self) -> list[int]:
         """A free bias asks for the nearest points of two hulls, one for each class."""

@@ -32,7 +32,7 @@ def separate(
     fractions: bool = False,
     degree: Any = 1,
     coefficients: bool = False,
-    method: str = "auto",
+    method: str | None = None,
 ) -> "Separation":
     """Whether a hyperplane strictly separates the labels `y` of the rows of `X`. Always certified.
 
@@ -43,7 +43,14 @@ def separate(
     reading = {"categorical": categorical, "drop_missing": drop_missing, "fractions": fractions}
     table = design_table(X, y, bias=bias, degree=degree, **reading)
     labelling = to_labelling(table.labels, len(table.points), positive=positive)
-    return Separation(table, labelling, bias, degree, coefficients, method)
+    return Separation(table, labelling, bias, degree, coefficients, method_for(X, method))
+
+
+def method_for(X: Any, method: str | None) -> str:
+    """A file's table is taken as the command takes it, so that both give the same weights."""
+    if method is not None:
+        return method
+    return "once" if isinstance(X, Table) else "auto"
 
 
 def design_table(X: Any, y: Any, *, bias: bool, degree: Any = 1, **reading: Any) -> Table:

@@ -25,7 +25,7 @@ from exactperc.kernel import linear
 from exactperc.kernel.rejection import Rejected
 
 # From this many rows, showing that multipliers exist is quicker than finding them.
-_PROBES_FROM = 24
+_SURROUND_FROM, _PROBES_FROM = 12, 48
 _BLOCK_ENTRIES = 2**18
 _TRIAL_ROWS = 40
 
@@ -77,6 +77,8 @@ def exact_verdict(problem: SeparationProblem, start: Sequence[int] = ()) -> Verd
 
 def conflict_among(problem: SeparationProblem, chosen: list[int]) -> Balance | None:
     """These few rows as a conflict, if they have one dependency, with positive multipliers."""
+    if len(chosen) == problem.width + 1 > _SURROUND_FROM and (found := _surround(problem, chosen)):
+        return found
     if len(chosen) < _fewest_for_probes(problem):
         return exact_conflict(problem, chosen)
     values = problem.signed(chosen).values
@@ -131,6 +133,18 @@ def weights_near(
 
 def scales_of(points: Points) -> list[fmpq]:
     return list(map(to_fmpq, points.scales))
+
+
+def _surround(problem: SeparationProblem, chosen: list[int]) -> Balance | None:
+    """The usual conflict, and the quickest to check: a simplex with the origin well inside it."""
+    floats = problem.rounded(chosen)
+    if guess := guesses.guess_probes(floats / 2.0**50):
+        last, probes = guess
+        order = [*range(last), *range(last + 1, len(chosen)), last]
+        with suppress(Rejected):
+            linear.check_surrounding(floats[order].astype(np.int64).tolist(), probes)
+            return Balance([chosen[i] for i in order], [], probes)
+    return None
 
 
 def _fewest_for_probes(problem: SeparationProblem) -> int:
