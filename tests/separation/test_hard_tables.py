@@ -5,7 +5,7 @@ import pytest
 
 import exactperc as ep
 from benchmarks import hard_tables
-from exactperc.geometry.separation import search
+from exactperc.geometry.separation import analysis, search
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +39,15 @@ def test_a_polynomial_separates_exactly_if_the_label_changes_at_most_its_degree(
     for changes, kind in ((degree, "complete"), (degree + 1, "overlap")):
         y = [min(i // 3, changes) % 2 for i in range(len(x))]
         assert ep.separate(x, y, bias=True, degree=degree).kind == kind
+
+
+def test_a_long_table_is_settled_on_a_sample(monkeypatch):
+    monkeypatch.delattr(analysis, "find_partition")
+    random = np.random.default_rng(0)
+    X, y = hard_tables.proportions(random, 900, 12), random.integers(0, 3, 900)
+    results = ep.separate_classes(X, y, bias=True)
+    assert [each.kind for each in [*results, results.joint]] == ["overlap"] * 4
+    assert ep.check(results.certificate).ok and ep.check(results[0].certificate).ok
 
 
 def test_a_label_that_only_the_rounding_error_tells():

@@ -25,10 +25,9 @@ class Analysis:
 
     def __init__(self, problem: SeparationProblem) -> None:
         self.problem, self._verdict = problem, search.first_verdict(problem)
-        if self._verdict:
-            self.weights = self._verdict.weights
-        else:
-            self.weights = None if self._partition.steps else self._partition.weights
+        self.weights = self._verdict and self._verdict.weights
+        if not (self._verdict or self._spanning or self._partition.steps):
+            self.weights = self._partition.weights
 
     @property
     def kind(self) -> str:
@@ -40,7 +39,7 @@ class Analysis:
     def separated(self) -> list[int]:
         if self.weights is not None:
             return list(range(len(self.problem.signs)))
-        return [] if self._spanning_conflict else self._partition.separated
+        return [] if self._spanning else self._partition.separated
 
     @property
     def weak_weights(self) -> list[int] | None:
@@ -81,8 +80,8 @@ class Analysis:
 
     def _multipliers_of(self, tied: list[int]) -> list[str]:
         rows = self.problem.signed().integer_rows()
-        conflict = self._spanning_conflict
-        steps = [Step(conflict, range(len(rows)), rows)] if conflict else self._partition.steps
+        spanning = self._spanning
+        steps = [Step(spanning, range(len(rows)), rows)] if spanning else self._partition.steps
         found = tied_multipliers(steps, self.separated)
         (one, *whole), _ = over_one_denominator([fmpq(1), *found.values()])
         integers, unit = dict(zip(found, map(int, whole), strict=True)), int(one)
@@ -97,14 +96,15 @@ class Analysis:
     def _conflict(self) -> Balance | None:
         if self._verdict or self.weights is not None:
             return self._verdict and self._verdict.conflict
-        return search.conflict_within(self.problem, self._partition.steps[0].balance)
+        tied = self._spanning or self._partition.steps[0].balance
+        return search.conflict_within(self.problem, tied)
 
     @cached_property
-    def _spanning_conflict(self) -> Balance | None:
-        """The first conflict, if its rows span every direction, which ties all the other rows."""
+    def _spanning(self) -> Balance | None:
+        """Rows that balance and span every direction, which ties all the others; if soon found."""
         conflict = self._verdict and self._verdict.conflict
         if not conflict or conflict.rank < self.problem.width:
-            return None
+            return search.spanning_sample(self.problem)
         if conflict.probes:
             return conflict
         rows = self.problem.signed(conflict.rows).integer_rows()

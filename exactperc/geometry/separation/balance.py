@@ -4,6 +4,8 @@ Nothing here is trusted. The kernel's `check_balance` judges each guess.
 """
 
 from collections.abc import Iterator
+from copy import copy
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +15,10 @@ from exactperc.geometry.separation.conditioning import Integers, Picture, to_int
 from exactperc.geometry.separation.guesses import Floats, Indices, nearest_in_cone
 from exactperc.geometry.separation.interior import estimate, whitened
 
-# Each round resolves about six more digits.
-_MOST_ROUNDS = 200
+_MOST_ROUNDS = 500
+# A round resolves about this many more bits.
+_ROUND_BITS = 20
+_LONGEST_STRIDE = 2**10
 # A multiplier below this share of the largest may be rounding error.
 _CLEAR = 1e-10
 
@@ -47,12 +51,12 @@ def balances_or_direction(rows: Integers) -> Iterator[Balance | Direction]:
     picture, is_plain = Picture(rows), _plainly_separated(rows)
     if is_plain.any() and not is_plain.all():
         guesses = _rounds(picture, np.flatnonzero(~is_plain))
-        yield from (guess for guess in guesses if isinstance(guess, Balance))
+        yield from takewhile(lambda guess: isinstance(guess, Balance), guesses)
     yield from _rounds(picture, np.arange(len(rows)))
 
 
 def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
-    emphasis = picture.even_emphasis()[chosen]
+    emphasis, stride, last = picture.even_emphasis()[chosen], 1, np.zeros(len(chosen), bool)
     for _ in range(_MOST_ROUNDS):
         columns, floats = picture.focus(chosen, emphasis)
         if not len(columns):
@@ -62,13 +66,13 @@ def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
         if weights is not None:
             fields = floats @ weights / np.abs(floats).max(axis=1)
             yield Direction(picture.exact_weights(weights[None], columns)[0], fields)
-            return
         tied = (leaning > 1) & (multipliers > 0)
-        if guess := _with_probes(
-            picture, chosen[tied], emphasis[tied] + np.log2(multipliers[tied])
-        ):
+        shares = emphasis[tied] + np.log2(multipliers[tied])
+        if guess := _with_probes(copy(picture), chosen[tied], shares):
             yield guess
-        emphasis += np.log2(leaning) / 2
+        # Rows can lie hundreds of digits apart, so the stride doubles while nothing changes.
+        stride, last = min(2 * stride, _LONGEST_STRIDE) if (tied == last).all() else 1, tied
+        emphasis += np.log2(leaning) / 2 + (stride - 1) * tied * _ROUND_BITS
 
 
 def balance_of_few(rows: Integers) -> Balance | None:

@@ -30,11 +30,26 @@ _to_ints = np.frompyfunc(int, 1, 1)
 _bit_lengths = np.frompyfunc(int.bit_length, 1, 1)
 
 
+class _Exact:
+    """Integer rows in the forms that are slow to make, shared by all copies of a picture."""
+
+    def __init__(self, rows: Integers) -> None:
+        self._rows = rows
+
+    @cached_property
+    def residues(self) -> Floats:
+        return np.asarray(self._rows % _PRIME, float)
+
+    @cached_property
+    def matrix(self) -> fmpz_mat:
+        return fmpz_mat(self._rows.tolist())
+
+
 class Picture:
     """The exact `rows` times an invertible integer matrix, as floats of any exponent."""
 
     def __init__(self, rows: Integers) -> None:
-        self._rows = rows
+        self._exact = _Exact(rows)
         self._change: Integers | None = None
         self._mantissas, self._exponents = _split(rows)
         self._shifts = np.zeros(rows.shape[1], np.int32)
@@ -90,7 +105,7 @@ class Picture:
     def _independent(self, chosen: Indices, columns: Indices) -> list[int]:
         """The places of the columns that no earlier ones give exactly; all but surely."""
         mixing = np.random.default_rng(0).integers(0, 16, (len(columns) + 8, len(chosen)))
-        mixed = ((mixing.astype(float) @ self._residues[chosen]) % _PRIME).astype(int)
+        mixed = ((mixing.astype(float) @ self._exact.residues[chosen]) % _PRIME).astype(int)
         if self._change is not None:
             mixed = mixed @ (self._change % _PRIME).astype(int) % _PRIME
         echelon, rank = nmod_mat(mixed[:, columns].tolist(), _PRIME).rref()
@@ -100,20 +115,14 @@ class Picture:
     def _replace(self, columns: Indices, recipes: list[list[int]]) -> None:
         """Replace these columns by the exact rows' fields under these weights."""
         weights = np.array(recipes, object).T
-        if self._change is None:
-            self._change = np.eye(len(self._shifts), dtype=object)
+        change = np.eye(len(self._shifts), dtype=object) if self._change is None else self._change
+        self._change = change.copy()
         self._change[:, columns] = weights
-        product = self._matrix * fmpz_mat(weights.tolist())
+        product = self._exact.matrix * fmpz_mat(weights.tolist())
         entries = np.fromiter(map(int, product.entries()), object).reshape(-1, len(columns))
+        # New arrays, so that a copy of the picture can be focused elsewhere.
+        self._mantissas, self._exponents = self._mantissas.copy(), self._exponents.copy()
         self._mantissas[:, columns], self._exponents[:, columns] = _split(entries)
-
-    @cached_property
-    def _residues(self) -> Floats:
-        return np.asarray(self._rows % _PRIME, float)
-
-    @cached_property
-    def _matrix(self) -> fmpz_mat:
-        return fmpz_mat(self._rows.tolist())
 
 
 def to_integers(floats: Floats, exponents: Integers) -> Integers:

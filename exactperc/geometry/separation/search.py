@@ -17,7 +17,12 @@ from exactperc.geometry.feasibility import (
     zero_combination,
 )
 from exactperc.geometry.separation import guesses
-from exactperc.geometry.separation.balance import Balance, balance_of_few, balances_of_few
+from exactperc.geometry.separation.balance import (
+    Balance,
+    balance_of_few,
+    balances_of_few,
+    balances_or_direction,
+)
 from exactperc.geometry.separation.conditioning import Integers
 from exactperc.geometry.separation.problem import SeparationProblem
 from exactperc.geometry.separation.readable import readable_weights
@@ -28,6 +33,8 @@ from exactperc.kernel.rejection import Rejected
 _SURROUND_FROM, _PROBES_FROM = 12, 48
 _BLOCK_ENTRIES = 2**18
 _TRIAL_ROWS = 40
+# Random labels stop being separable at two rows a weight; this leaves room for less random ones.
+_SAMPLE_PER_WEIGHT = 8
 
 
 class Verdict(NamedTuple):
@@ -84,6 +91,19 @@ def conflict_among(problem: SeparationProblem, chosen: list[int]) -> Balance | N
     values = problem.signed(chosen).values
     guess = balance_of_few(values)
     return guess and _if_balanced(guess, values, chosen)
+
+
+def spanning_sample(problem: SeparationProblem) -> Balance | None:
+    """Of a long table: some rows that balance and span every direction, if a sample has them."""
+    count, size = len(problem.signs), _SAMPLE_PER_WEIGHT * problem.width + _TRIAL_ROWS
+    if not problem.is_guessed or count < 3 * size:
+        return None
+    chosen = np.random.default_rng(0).choice(count, size, replace=False).tolist()
+    values = problem.signed(chosen).values
+    guess = next(balances_or_direction(values), None)
+    if isinstance(guess, Balance) and guess.probes and guess.rank == problem.width:
+        return _if_balanced(guess, values, chosen)
+    return None
 
 
 def conflict_within(problem: SeparationProblem, tied: Balance) -> Balance | None:
