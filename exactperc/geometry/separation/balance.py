@@ -15,7 +15,8 @@ from exactperc.geometry.separation.conditioning import Integers, Picture, to_int
 from exactperc.geometry.separation.guesses import Floats, Indices, nearest_in_cone
 from exactperc.geometry.separation.interior import estimate, whitened
 
-_MOST_ROUNDS = 500
+_MOST_ROUNDS = 200
+_MOST_ROWS = 0.9
 # A round resolves about this many more bits.
 _ROUND_BITS = 20
 _LONGEST_STRIDE = 2**10
@@ -68,7 +69,9 @@ def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
             yield Direction(picture.exact_weights(weights[None], columns)[0], fields)
         tied = (leaning > 1) & (multipliers > 0)
         shares = emphasis[tied] + np.log2(multipliers[tied])
-        if guess := _with_probes(copy(picture), chosen[tied], shares):
+        # Coordinates made without many of the rows would only have to be undone.
+        closer = picture if tied.mean() > _MOST_ROWS else copy(picture)
+        if guess := _with_probes(closer, chosen[tied], shares):
             yield guess
         # Rows can lie hundreds of digits apart, so the stride doubles while nothing changes.
         stride, last = min(2 * stride, _LONGEST_STRIDE) if (tied == last).all() else 1, tied

@@ -24,7 +24,7 @@ _NOISE = 1e-13
 _MOST_REPLACEMENTS = 50
 _BITS = 52
 _NO_EXPONENT = -(2**29)  # that of zero
-_PRIME = 16_777_213  # below 2^24, so that doubles hold sums of its residues exactly
+_PRIME = 1_048_573  # below 2^20, so that doubles hold sums of products of its residues exactly
 
 _to_ints = np.frompyfunc(int, 1, 1)
 _bit_lengths = np.frompyfunc(int.bit_length, 1, 1)
@@ -105,10 +105,10 @@ class Picture:
     def _independent(self, chosen: Indices, columns: Indices) -> list[int]:
         """The places of the columns that no earlier ones give exactly; all but surely."""
         mixing = np.random.default_rng(0).integers(0, 16, (len(columns) + 8, len(chosen)))
-        mixed = ((mixing.astype(float) @ self._exact.residues[chosen]) % _PRIME).astype(int)
+        mixed = mixing.astype(float) @ self._exact.residues[chosen] % _PRIME
         if self._change is not None:
-            mixed = mixed @ (self._change % _PRIME).astype(int) % _PRIME
-        echelon, rank = nmod_mat(mixed[:, columns].tolist(), _PRIME).rref()
+            mixed = mixed @ (self._change % _PRIME).astype(float) % _PRIME
+        echelon, rank = nmod_mat(mixed[:, columns].astype(int).tolist(), _PRIME).rref()
         places = iter(range(len(columns)))
         return [next(j for j in places if echelon[i, j]) for i in range(rank)]
 

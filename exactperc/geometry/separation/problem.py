@@ -93,9 +93,6 @@ class SeparationProblem:
         return (self.signs > 0).astype(int).tolist() if self.bias else [0] * len(self.signs)
 
 
-Problem = SeparationProblem  # Until capacity.py has moved.
-
-
 def negatable(values: NDArray[Any]) -> NDArray[Any]:
     """The negative of the least int64 is no int64."""
     is_least = values.dtype.kind == "i" and values.min(initial=0) == -(2**63)

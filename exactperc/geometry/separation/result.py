@@ -10,9 +10,7 @@ from exactperc.errors import printable
 from exactperc.exact.labels import Labelling, to_labelling
 from exactperc.exact.numbers import exact_text, to_flag, to_integer
 from exactperc.files.tables import Table, as_table
-from exactperc.geometry.certificates import certificate
-from exactperc.geometry.certificates import numbered as numbered  # Until training has moved.
-from exactperc.geometry.certificates import texts as texts
+from exactperc.geometry.certificates import certificate, texts
 from exactperc.geometry.monomials import polynomial_features
 from exactperc.geometry.separation import wording
 from exactperc.geometry.separation.analysis import Analysis

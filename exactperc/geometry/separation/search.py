@@ -44,12 +44,6 @@ class Verdict(NamedTuple):
     conflict: Balance | None = None
 
 
-def decide(problem: SeparationProblem) -> Verdict:  # Until capacity/trials.py has moved.
-    from exactperc.geometry.separation.analysis import Analysis
-
-    return Verdict(Analysis(problem).weights)
-
-
 def first_verdict(problem: SeparationProblem) -> Verdict | None:
     """The verdict, unless the table is one that a plain floating-point guess gets wrong."""
     if problem.is_unbounded:
