@@ -41,10 +41,6 @@ _OPTIONS = (
 )
 
 
-def categorical_option(command: _Command) -> _Command:
-    return command
-
-
 def table_options(command: _Command) -> _Command:
     for option in reversed(_OPTIONS):
         command = option(command)
