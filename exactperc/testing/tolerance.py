@@ -164,7 +164,7 @@ class Judge:
             shown = repr(self._exact.slope(slot, place))
         return (
             f"{self.title(slot)}{''.join(f'[{i}]' for i in place)} is {got!r}, not {shown}\n"
-            f"The error is {abs(got - true):.3g}; {reason} {allowed[slot][place]:.3g}.\n"
+            f"The error is {abs(got - true):.3g}; {reason} {np.asarray(allowed[slot])[place]:.3g}.\n"
             f"It is the worst of {wrong:,} wrong, among {sum(map(np.size, parts.values())):,}."
         )
 

@@ -74,6 +74,12 @@ def test_an_encoder_is_its_layers_to_forty_digits():
     assert whole["gradient"][1] == [t for c in "qkv" for t in parts["gradient"][0][f"b{c}"]]
 
 
+def test_the_sum_of_a_fresh_encoder_has_zero_gradient_before_its_last_norm(monkeypatch):
+    monkeypatch.setattr("exactperc.networks.arithmetic.precision.TERMS", 0)
+    result = ep.gradient(encoder(), torch.randn(3, 4), upstream=torch.ones(3, 4))
+    assert result.to_json()["input_gradient"] == [["0"] * 4] * 3
+
+
 def test_the_classes_are_on_the_axis_where_pytorch_has_them():
     torch.manual_seed(0)
     module, x, y = linear(), torch.randn(2, 4, 4), torch.randint(4, (2, 4))

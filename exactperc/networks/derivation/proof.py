@@ -17,6 +17,7 @@ from exactperc.kernel.logic.polynomials import by_order, normal
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import ZERO, Term, parts_of, relation, statement
+from exactperc.networks.derivation.smoothness import Smoothness, simplified
 from exactperc.networks.derivation.sums import Sums, chained
 from exactperc.networks.derivation.terms import bound, ranges, summed, to_term, variable, within
 from exactperc.networks.model.backward import Route, Visit, pull
@@ -31,7 +32,8 @@ from exactperc.prover.steps import Stuck
 
 class StepProver:
     def __init__(self, library: Library) -> None:
-        self._theory = library.shipped("models")
+        shipped = library.shipped("models")
+        self._theory = Smoothness(shipped.theorems, postponed=shipped.postponed)
         self._sums, self._blank = Sums(self._theory), Context(self._theory.theorems)
         self._slopes: dict[Expression, Theorem] = {}
 
@@ -53,22 +55,23 @@ class StepProver:
         sizes = [v for v in _variables(goal) if v.head == "integer" and v not in places]
         premises = [relation(size, ">=", 1) for size in sizes]
         premises += within(list(zip(places, map(bound, array.indices), strict=True)))
-        context, assumed = self._blank.plus(*map(rules.assume, premises)), []
-        for needed in conditions(goal):
-            if not context.establish(needed):
-                context = context.plus(rules.assume(needed))
+        known, assumed = list(map(rules.assume, premises)), []
+        for needed in dict.fromkeys(map(simplified, conditions(goal))):
+            try:
+                self._theory.show(needed, known)
+            except Stuck:
+                known.append(rules.assume(needed))
                 assumed.append(needed)
-        if not (first := context.apply(rules.differentiate(slope))):
-            raise Stuck(goal)
+        first = self._theory.apply(rules.differentiate(slope), known)
         visits = pull(equation.body, g, equation.indices, {array.label}, "definition")
-        moves = [move for visit in visits for move in self._moves(visit, moved, context)]
+        moves = [move for visit in visits for move in self._moves(visit, moved, known)]
         theorem, body = chained(goal, [first, *moves]), statement([], premises + assumed, goal)
         claim = statement(_variables(body), [], body)
         proved = self._theory.publish_as(claim, steps.introduce(claim, [], lambda *_: theorem))
         letters = dict(zip(places, map(variable, array.indices), strict=True))
-        return proved, [substitute(_conclusion(condition), letters) for condition in assumed]
+        return proved, [substitute(parts_of(condition)[2], letters) for condition in assumed]
 
-    def _moves(self, visit: Visit, moved: Term, context: Context) -> Iterator[Theorem]:
+    def _moves(self, visit: Visit, moved: Term, known: list[Theorem]) -> Iterator[Theorem]:
         """The equations that take a part's share of the derivative down to its arguments'."""
         part, scope, arriving, gathered = visit
         last = tuple(index for index in part.indices if index in part.free)
@@ -82,7 +85,8 @@ class StepProver:
             slope = self._slope(part)
             if slope is not None:
                 inner = to_term(gathered) * derivative(_by(moved, to_term(part.args[0])), set())
-                at_a_place = partial(_scaled, slope, list(map(to_term, part.args)), inner, context)
+                law = steps.instance(slope, map(to_term, part.args))
+                at_a_place = partial(self._scaled, law, inner, known)
                 yield self._sums.termwise(ranges(order), at_a_place)
 
     def _slope(self, part: Expression) -> Theorem | None:
@@ -107,23 +111,12 @@ class StepProver:
             self._slopes[generic] = self._blank.prove(lemma, by_sides)
         return self._slopes[generic]
 
-
-def _conclusion(condition: Term) -> Term:
-    """A condition, without the ranges of its indices."""
-    while (inner := parts_of(condition)[2]) is not condition:
-        condition = inner
-    return condition
-
-
-def _scaled(
-    law: Theorem, values: list[Term], factor: Term, context: Context, bounds: list[Theorem]
-) -> Theorem:
-    if not (equation := context.plus(*bounds).apply(law, values)):
-        raise Stuck(law.formula)
-    left, right = equation.formula.args
-    return rules.combine(
-        relation(left * factor, "==", right * factor), [(normal(factor), equation)]
-    )
+    def _scaled(
+        self, law: Theorem, factor: Term, known: list[Theorem], bounds: list[Theorem]
+    ) -> Theorem:
+        equation = self._theory.apply(law, known + bounds)
+        left, right = (side * factor for side in equation.formula.args)
+        return rules.combine(relation(left, "==", right), [(normal(factor), equation)])
 
 
 def _by(moved: Term, term: Term) -> Term:

@@ -30,7 +30,12 @@ class Sums:
             each = rules.combine(relation(difference, "==", 0), [(UNIT, equation)])
             for formula in reversed(within([(index, high)])):
                 each = rules.discharge(formula, each)
-            law = self._at("sum_of_zeros", f=steps.function_of(index, difference), m=ONE, n=high)
+            law = at_values(
+                self._theorems["sum_of_zeros"],
+                f=steps.function_of(index, difference),
+                m=ONE,
+                n=high,
+            )
             premise = rules.restate(rules.generalize(index, each), law.formula.args[0])
             equation = rules.detach(law, premise)
         return equation
@@ -60,7 +65,7 @@ class Sums:
             for at in range(now.index(item), goal, -1):
                 (j, M), (i, N) = now[at - 1 : at + 1]
                 W = steps.function_of(j, i, summed(body, now[at + 1 :]))
-                swap = self._at("sums_exchange", W=W, M=M, N=N)
+                swap = at_values(self._theorems["sums_exchange"], W=W, M=M, N=N)
                 swaps.append(self.termwise(now[: at - 1], partial(_just, swap)))
                 now[at - 1 : at + 1] = now[at], now[at - 1]
         claim = relation(summed(body, over), "==", summed(body, wanted))
@@ -80,15 +85,15 @@ class Sums:
             entry = Term("entry", _F, *indices[: last + 1], *places[last + 1 :])
             rest = Term("*", ONE, entry, *map(partial(Term, "delta"), indices[:last], places))
             f = steps.function_of(indices[last], rest)
-            law = self._at("sifting", f=f, m=ONE, n=highs[last], p=places[last])
+            law = at_values(self._theorems["sifting"], f=f, m=ONE, n=highs[last], p=places[last])
             move = steps.instance(law, [], *map(rules.assume, within([at[last]])))
             moves.append(self.termwise(over[:last], partial(_just, move)))
         claim = relation(summed(picked(count), over), "==", picked(0))
         return _in_general([_F, *highs, *places], within(at), chained(claim, moves))
 
-    def _at(self, name: str, **values: Term) -> Theorem:
-        theorem = self._theorems[name]
-        return steps.instance(theorem, [values[v.label] for v in parts_of(theorem.formula)[0]])
+
+def at_values(theorem: Theorem, **values: Term) -> Theorem:
+    return steps.instance(theorem, [values[v.label] for v in parts_of(theorem.formula)[0]])
 
 
 def chained(goal: Term, equations: list[Theorem]) -> Theorem:

@@ -16,7 +16,7 @@ from flint import arb
 
 from exactperc.errors import LimitError
 from exactperc.exact.floats import FloatType
-from exactperc.networks.model.expressions import ONE, ZERO, Expression, Index, call, total
+from exactperc.networks.model.expressions import ONE, ZERO, Expression, Index, call, mean, total
 
 Form = Literal["definition", "usual", "stable"]
 Formula = Callable[..., Expression]
@@ -295,6 +295,11 @@ FUNCTIONS: dict[str, Function] = {
         definition=lambda z, k: log(total(exp(z), k)),
         usual=lambda z, k: _Row(z, ONE, k).top(z) + _Row(z, ONE, k).usual_log_sum(),
         stable=lambda z, k: _Row(z, ONE, k).top(z) + log1p(_Row(z, ONE, k).rest),
+    ),
+    # x itself, where x has mean zero whatever the weights. A constant in its gradient then changes
+    # nothing, and taking it out keeps exact the zeros that the sum of a layer norm's outputs gives.
+    "centred": Function(
+        lambda g, x, *over: g, lambda g, x, *over: g - mean(g, *over), definition=lambda x, *over: x
     ),
     # The losses of one output z with the label y
     "cosh_loss": Function(

@@ -43,7 +43,8 @@ def layer_norm(
     model: Model, tag: str, x: Expression, eps: Expression, units: Indices
 ) -> Expression:
     centre = model.define(f"m{tag}", mean(x, *units))
-    return rms_norm(model, tag, model.define(f"c{tag}", x - centre), eps, units)
+    scaled = rms_norm(model, tag, model.define(f"c{tag}", x - centre), eps, units)
+    return Expression("call", scaled, label="centred", indices=units) if units else scaled
 
 
 def attention(
