@@ -15,11 +15,12 @@ import ml_dtypes  # noqa: F401 (it teaches NumPy the name bfloat16)
 import numpy as np
 
 from exactperc.exact.floats import FLOAT_TYPES
+from exactperc.networks.sources.arrays import to_array
 from exactperc.testing import TooLooseError, assert_gradient
 from tests.networks.ordinary import draw, in_jax, in_numpy, in_torch
 
 VISIBLE = 10
-JAX_SHARE = 4  # JAX compiles each model, so it gets one in this many
+SHARE = 4  # JAX and the faults are slow, so each gets one model in this many
 IN_THE_CODE = ("transposed weight", "softmax term", "norm term", "tanh GELU")
 IN_THE_RESULT = {
     "zeros": lambda slopes, weights: 0 * slopes,
@@ -30,6 +31,8 @@ IN_THE_RESULT = {
 
 
 def verdict(network, gradient, dtype):
+    if not all(np.isfinite(part).all() for part in doubles(gradient)):
+        return "not finite"
     try:
         assert_gradient(**network, gradient=gradient, dtype=dtype)
     except AssertionError as failure:
@@ -38,7 +41,7 @@ def verdict(network, gradient, dtype):
 
 
 def doubles(gradient):
-    return [np.asarray(part, float) for layer in gradient for part in layer.values()]
+    return [to_array(part, "").astype(float) for layer in gradient for part in layer.values()]
 
 
 def faults(network, dtype):
@@ -66,12 +69,14 @@ def main(models=300, first=0):
         for dtype in FLOAT_TYPES:
             codes = {"NumPy": in_numpy, "PyTorch": in_torch}
             codes |= {"autocast": partial(in_torch, mixed=True)} if "16" in dtype else {}
-            codes |= {"JAX": in_jax} if seed % JAX_SHARE == 0 else {}
+            codes |= {"JAX": in_jax} if seed % SHARE == 0 else {}
             for name, code in codes.items():
                 outcome = verdict(network, code(**network, dtype=dtype), dtype)
                 counts["correct", name, dtype, outcome] += 1
+                if outcome != "passed":
+                    print(f"seed {seed}, {name} in {dtype}: {outcome}", flush=True)
             correct = in_numpy(**network, dtype=dtype)
-            for name, faulty in faults(network, dtype):
+            for name, faulty in faults(network, dtype) if seed % SHARE == 1 else []:
                 if is_visible(faulty, correct, true, dtype):
                     counts["faulty", name, dtype, verdict(network, faulty, dtype)] += 1
     for key, count in sorted(counts.items()):

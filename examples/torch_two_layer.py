@@ -8,17 +8,12 @@ from exactperc.testing import assert_gradient, conform
 
 def check_a_model():
     torch.manual_seed(0)
-    first, second = torch.nn.Linear(20, 16), torch.nn.Linear(16, 1)
-    model = torch.nn.Sequential(first, torch.nn.Tanh(), second)
+    model = torch.nn.Sequential(torch.nn.Linear(20, 16), torch.nn.Tanh(), torch.nn.Linear(16, 1))
     x, label = torch.randn(8, 20), torch.randint(2, (8,)).float()
     binary_cross_entropy_with_logits(model(x)[:, 0], label).backward()
 
-    layers = [
-        {"W": first.weight, "b": first.bias, "activation": "tanh"},
-        {"W": second.weight, "b": second.bias},
-    ]
     gradient = [parameter.grad for parameter in model.parameters()]
-    assert_gradient(layers, x, label, gradient, loss="bce", reduction="mean")
+    assert_gradient(model, x, label, gradient, loss="bce", reduction="mean")
     print("float32 autograd is within its rounding-error bound")
 
 

@@ -2,7 +2,7 @@
 
 `Simulation` runs the pass with random rounding errors, and many such runs give the tolerance.
 `Estimate` adds the same errors in quadrature, in one run, and lets most gradients pass sooner.
-docs/gradients.md explains both.
+docs/gradient-checks.md explains both.
 """
 
 import random
@@ -37,7 +37,7 @@ class _Rounding:
         self.dtype = dtype
         # For float64, twice the unit roundoff: half of it is for the doubles used here.
         self.unit = 2.0 ** -min(dtype.precision, FLOAT64.precision - 1)
-        self.wide_unit = min(self.unit, 2.0**-FLOAT32.precision)  # of sums and library functions
+        self.wide_unit = min(self.unit, 2.0**-FLOAT32.precision)  # of long sums
         # Processors may flush subnormals to zero, but not those of float16.
         self.floor = dtype.least_normal * (self.unit if dtype == FLOAT16 else 1)
 
@@ -56,7 +56,9 @@ class _Rounding:
         if part.op in ("+", "-"):
             return np.minimum(most, np.minimum(*map(abs, run.operands(part))))
         if part.op == "call":
-            most = most * (1 + _LIBRARY * self.wide_unit / self.unit)
+            most = most + _LIBRARY * 2.0 ** -max(self.dtype.precision, FLOAT32.precision) * abs(
+                value
+            )
             if extra := FUNCTIONS[part.label].extra_error:
                 return most + extra(self.dtype, *run.operands(part))
         return most
@@ -72,6 +74,7 @@ class Simulation(Doubles):
 
     def __init__(self, clean: Doubles, dtype: FloatType, seed: int, *, smooth: bool = False):
         super().__init__(clean.program, clean.given, clean.sizes)
+        dtype = dtype._replace(overflow_exponent=FLOAT64.overflow_exponent) if smooth else dtype
         self._clean, self._rounding, self._smooth = clean, _Rounding(dtype), smooth
         self._dice, self._draws = random.Random(seed), np.random.default_rng(seed)
 
@@ -89,8 +92,7 @@ class Simulation(Doubles):
         return self._rounded(value, self._rounding.of_result(part, value, self) + adding)
 
     def _rounded(self, value: Array, most: Any) -> Array:
-        floor = 0 if self._smooth else self._rounding.floor
-        sizes = abs(value)
+        floor, sizes = self._rounding.floor, abs(value)
         if ((sizes < floor / self._rounding.unit) & (value != 0)).any():
             # Twice, as code that multiplies in another order underflows in other places.
             most, value = (

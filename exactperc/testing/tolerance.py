@@ -22,6 +22,8 @@ _QUICK = 3  # an entry within this many times its estimate needs no runs
 _LEADING_DIGIT = 1 / 4  # an array that is off by more than this share has lost its leading digit
 # An array fails if it is off by the first share of its length, and no run is off by the second.
 _ALL_WRONG, _HALF_RIGHT = 0.9, 0.45
+_NEVER_ZERO = 0.75  # an array of zeros fails if no run is off by this share
+_ROUNDED_ZERO = 1e-13  # the share of the largest array below which doubles cannot tell one from 0
 _NEGLIGIBLE = 1e-3  # a gradient this far below every run's error is zero, as far as the dtype goes
 _EXACT_FOR_A_MESSAGE = 10**7  # multiplications
 
@@ -39,16 +41,15 @@ class Judge:
     def is_plainly_right(self, parts: Parts) -> bool:
         """The quick test, which can only accept."""
         squares, plain = self.read(Estimate(self._usual, self.dtype)), self.read(self._usual)
+        sizes = {slot: np.vdot(values, values) for slot, values in plain.items()}
         for slot, part in parts.items():
-            error = part - plain[slot]
-            error *= error
-            lost, true = error.sum(), np.vdot(plain[slot], plain[slot])
+            error = np.square(part - plain[slot])
             # An array such as attention's key bias is all zero but for rounding.
-            noise = squares[slot].sum() * 4.0 ** (self.dtype.precision - 53) * _QUICK**2
-            if not (lost < _LEADING_DIGIT**2 * true or 0 < true <= noise < np.inf):
+            is_zero = sizes[slot] < _ROUNDED_ZERO**2 * max(sizes.values()) < np.inf
+            if not (is_zero or error.sum() < _LEADING_DIGIT**2 * sizes[slot]):
                 return False
             error /= _QUICK**2
-            if not (error <= squares[slot]).all():
+            if not np.all(error <= squares[slot]):
                 return False
         return True
 
@@ -61,7 +62,8 @@ class Judge:
         for slot, part in parts.items():
             true = _length(self.expected[slot])
             off = _length(part - self.expected[slot])
-            if off >= _ALL_WRONG * true > 0 and longest[slot] < _HALF_RIGHT * true:
+            is_blank = not part.any() and longest[slot] < _NEVER_ZERO * true
+            if is_blank or (off >= _ALL_WRONG * true > 0 and longest[slot] < _HALF_RIGHT * true):
                 return (
                     f"{self.title(slot)} is off by {off / true:.0%} of its length.\n"
                     f"Rounding in {self.dtype.name} explains about {longest[slot] / true:.0%}."
@@ -86,7 +88,7 @@ class Judge:
         """Why a gradient within the tolerance is still not confirmed, if it is not.
 
         There is no doubt if the usual formulas lose the digit to saturation, underflow or a kink,
-        or if the true gradient is zero.
+        which runs without those show, or if the true gradient is zero.
         """
         largest = max(abs(expected).max() for expected in self.expected.values())
         lost = [
@@ -102,8 +104,14 @@ class Judge:
             max(abs(run[slot] - self.expected[slot]).max() for slot in lost)
             for run in map(self.read, runs)
         ]
-        can_tell = DEVIATIONS * np.max(errors) < _LEADING_DIGIT * largest
-        if can_tell or largest < _NEGLIGIBLE * np.min(errors) < np.inf or self._vanishes():
+        widest = max(largest, *(np.max(self._spread[0][slot]) for slot in lost))
+        is_benign = DEVIATIONS * np.max(errors) < _LEADING_DIGIT * widest < np.inf
+        is_flipped = all(abs(p + self.expected[s]).max() < largest / 8 for s, p in parts.items())
+        if (
+            (is_benign and not is_flipped)
+            or largest < _NEGLIGIBLE * np.min(errors) < np.inf
+            or self._vanishes()
+        ):
             return None
         return (
             f"{self.title(lost[0])} does not have the leading digit right, but in "
@@ -162,9 +170,10 @@ class Judge:
         shown = f"about {true:.12g}"
         if self.network.multiplications <= _EXACT_FOR_A_MESSAGE:
             shown = repr(self._exact.slope(slot, place))
+        most = np.asarray(allowed[slot])[place]
         return (
             f"{self.title(slot)}{''.join(f'[{i}]' for i in place)} is {got!r}, not {shown}\n"
-            f"The error is {abs(got - true):.3g}; {reason} {np.asarray(allowed[slot])[place]:.3g}.\n"
+            f"The error is {abs(got - true):.3g}; {reason} {most:.3g}.\n"
             f"It is the worst of {wrong:,} wrong, among {sum(map(np.size, parts.values())):,}."
         )
 

@@ -102,6 +102,18 @@ def test_equal_rows_do_not_hide_their_shared_error():
         assert_gradient(**network, gradient=in_numpy(**network, dtype=dtype))
 
 
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_saturated_unit_may_give_zero_but_never_the_wrong_sign(dtype):
+    pytest.importorskip("ml_dtypes")
+    network = chain((1, 1), 1) | {"x": np.ones((1, 1)), "label": np.ones((1, 1))}
+    for h in (2, 3, 5, 7, 17, 20):
+        network["layers"][0]["W"][:] = h
+        assert_gradient(**network, gradient=in_numpy(**network, dtype=dtype))
+        if h < 5 or dtype != "float16":
+            true = ep.gradient(**network).to_numpy()
+            assert message(network, changed(true, np.negative), dtype=dtype)
+
+
 def test_a_check_too_loose_to_tell_says_so():
     network = chain((12,) * 31 + (1,), 1, scale=4)
     network["loss"] = "mse"

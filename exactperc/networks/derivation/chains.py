@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import sympy
@@ -150,17 +151,14 @@ def closed_formulas(model: Model) -> list[Formula]:
     parameters = model.named("parameter")
     found, formulas = routes(list(model.equations.values()), parameters, "definition"), []
     factors = {name: _factor(route) for name, (route,) in found.items()}
-    for name in (
-        name for pair in range(len(parameters), 0, -2) for name in parameters[pair - 2 : pair]
-    ):
+    layers = zip(parameters[::2], parameters[1::2], strict=True)
+    for name in chain.from_iterable(reversed(list(layers))):
         indices, path = model.given[name], [name]
         while path[-1] in found:
             path.append(found[path[-1]][0].through.name)
-        # Only the routes through unit p of a layer reach its parameters.
-        own = {
-            variable(i): place
-            for i, place in zip(indices, [Q] if name == "w" else [P, Q], strict=False)
-        }
+        # Only the routes through unit p of a layer reach its parameters. q counts their inputs.
+        letters = [Q] if len(parameters) == 2 else [P, Q]
+        own = dict(zip(map(variable, indices), letters, strict=False))
         route = [Factor(*(substitute(t, own) for t in factors[n])) for n in reversed(path[:-1])]
         passed = dict.fromkeys(index for n in path[1:] for index in model.indices(n))
         sums: list[Range] = [(variable(i), bound(i)) for i in passed if i not in indices]

@@ -45,7 +45,8 @@ def _term(part: Expression, places: dict[Index, Term]) -> Term:
         inner = dict(places)
         for index in part.indices:
             inner[index] = fresh(variable(index), inner.values())
-        return summed(_term(part.args[0], inner), [(inner[i], bound(i)) for i in part.indices])
+        body, over = _term(part.args[0], inner), [(inner[i], bound(i)) for i in part.indices]
+        return -summed(body.args[0], over) if body.head == "-" else summed(body, over)
     args = [_term(arg, places) for arg in part.args]
     match part.op:
         case "number":
@@ -59,13 +60,13 @@ def _term(part: Expression, places: dict[Index, Term]) -> Term:
         case "entry":
             return Term("real", label=part.label)
         case "*" if args[0] is lift(-1):
-            return -args[1]
+            return _negative(args[1])
         case "*":
-            return Term("*", *(f for arg in args for f in (arg.args if arg.head == "*" else [arg])))
+            return _product(*args)
         case "+" | "/":
             return Term(part.op, *args)
         case "-":
-            return args[0] - args[1]
+            return args[0] + _negative(args[1])
         case "^":
             return Term("sqrt", *args) if part.label == HALF else args[0] ** lift(part.label)
         case "call" if part.label == "pi":
@@ -75,3 +76,18 @@ def _term(part: Expression, places: dict[Index, Term]) -> Term:
         ) in FUNCTIONS:
             return Term(head, *args)
     raise NotImplementedError(f"the kernel has no term for {part.op} {part.label}")
+
+
+def _product(left: Term, right: Term) -> Term:
+    """Flat, with any minus sign in front, as a reader would write it."""
+    if left.head == "-":
+        return _negative(_product(left.args[0], right))
+    if right.head == "-":
+        return _negative(_product(left, right.args[0]))
+    return Term(
+        "*", *(f for arg in (left, right) for f in (arg.args if arg.head == "*" else [arg]))
+    )
+
+
+def _negative(term: Term) -> Term:
+    return term.args[0] if term.head == "-" else -term

@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from exactperc import limits
 from exactperc.errors import InputError, quoted
 from exactperc.exact.floats import FLOAT_TYPES
 from exactperc.exact.numbers import to_fmpq, to_fraction
@@ -61,8 +62,9 @@ def _from_array(array: NDArray[Any], name: str) -> Exact:
         return Exact(np.array(array, float), binary=True)
     if not array.size:
         return Exact(array)
+    columns = array.shape[-1] if array.ndim > 1 and array.shape[-1] <= limits.COLUMNS else 1
     try:
-        values, binary = _from_points(as_points(array.reshape(-1, 1), name))
+        values, binary = _from_points(as_points(array.reshape(-1, columns), name))
     except InputError:  # Again, now at the cost of naming each place.
         for place, value in np.ndenumerate(array):
             if isinstance(value, list | tuple | np.ndarray):
