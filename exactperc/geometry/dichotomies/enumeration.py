@@ -124,7 +124,8 @@ class Enumeration:
         half = np.concatenate([signs for signs, _ in blocks])
         found = [each for _, block in blocks for each in block or ()]
         del blocks
-        if 2 * len(half) > cover_count(self.size, self.width):
+        # The kernel has checked the LP route's list, which must owe nothing to Cover's formula.
+        if not self.by_lp and 2 * len(half) > cover_count(self.size, self.width):
             raise RuntimeError("the list came out longer than Cover's count, so it is withheld")
         order = _dictionary_order(half)
         signs = np.empty((2 * len(half), self.size), np.int8)

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
+from math import comb
 from typing import Any, NamedTuple, TypeGuard
 
-from exactperc.counting.cover import cover_count
 from exactperc.exact.numbers import exact_text
 from exactperc.exact.points import Points
 from exactperc.exact.tasks import cores, run_tasks
@@ -58,7 +58,9 @@ class SignTree:
 
     def _depth_of_top(self, root: Branch) -> int:
         size, rank = len(self.rows), len(self.simplex.origin.edges)
-        enough = min(max(cover_count(size, rank) * size // TASK_SIGNS, FEWEST_TASKS), MOST_TASKS)
+        # A rough size, from the corners where hyperplanes meet. It only divides the work.
+        signs = 2 * comb(size, min(max(rank - 1, 0), size // 2)) * size
+        enough = min(max(signs // TASK_SIGNS, FEWEST_TASKS), MOST_TASKS)
         branches, depth = [root], 0
         while 0 < len(branches) < enough:
             branches = [n for branch in branches for n in self.grow(branch, 1) if _is_branch(n)]
