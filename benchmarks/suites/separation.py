@@ -27,7 +27,7 @@ from exactperc.exact.labels import labellings
 from exactperc.exact.points import as_points
 from exactperc.kernel.certificates import check_certificate
 
-HIGHS = ("separability against HiGHS", 2)
+HIGHS = ("separability against HiGHS", 4)
 HIGHS_MULTIPLIERS = ("inseparable from N = 100, with exact multipliers, against HiGHS", 2)
 EXACT_REAL = ("real tables against the fastest exact solver", 3)
 EXACT_LARGE = ("from N = 100 against the fastest exact solver", 100)
@@ -53,13 +53,10 @@ def run(bench):
         folder = Path(name)
         for title, X, y in real_tables():
             compare(bench, folder, title, X, y, bias=True, exact=EXACT_REAL)
-        random = np.random.default_rng(2)
-        for N in (10, 20, 50, 100, 200, 400):
-            for alpha in (1.6, 2.6):
-                P = round(alpha * N)
-                X, y = random.standard_normal((P, N)), random.choice([-1, 1], P)
-                exact = EXACT_LARGE if N == 100 or (bench.long and N == 200) else None
-                compare(bench, folder, "Gaussian", X, y, bias=False, exact=exact)
+        for title, X, y in gaussian_tables():
+            exact = EXACT_LARGE if X.shape[1] == 100 or (bench.long and X.shape[1] == 200) else None
+            compare(bench, folder, title, X, y, bias=False, exact=exact)
+        random = np.random.default_rng(3)
         for P in (10_000, 100_000):
             long_table(bench, random.standard_normal((P, 50)), random, P < 10**5 or bench.long)
         for N in (20, 100):
@@ -79,6 +76,14 @@ def as_commands(bench, path, X, random):
     peers = {"a HiGHS script": python("-c", SCRIPT, path)}
     bench.compare(name, command("separable", path), peers, target=("the command", 2))
     bench.compare("  --margin", command("separable", path, "--margin"))
+
+
+def gaussian_tables():
+    random = np.random.default_rng(2)
+    for N in (10, 20, 50, 100, 200, 400):
+        for alpha in (1.6, 2.6):
+            P = round(alpha * N)
+            yield "Gaussian", random.standard_normal((P, N)), random.choice([-1, 1], P)
 
 
 def real_tables():

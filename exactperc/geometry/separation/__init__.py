@@ -1,9 +1,11 @@
 """Can a hyperplane separate these labels? Guessed in floats, and settled exactly.
 
 problem       labelled points, as the signed integer rows that the kernel checks
+dense         linear algebra in floats
 guesses       what floating point suggests at first sight; nothing here is trusted
 conditioning  coordinates in which floats can resolve a hard table
-balance       guesses, in those coordinates, at rows that no weights can separate
+interior      an interior-point method, for those coordinates
+balance       guesses, from those two, at rows that no weights can separate
 readable      small integer weights near a given direction
 search        from guesses to a verdict that the kernel has checked
 partition     which rows are separated, and multipliers for all the others

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactperc.geometry.separation.conditioning import Integers, Picture, to_integers
-from exactperc.geometry.separation.guesses import Floats, Indices, nearest_in_cone
-from exactperc.geometry.separation.interior import estimate, whitened
+from exactperc.geometry.separation.dense import Floats, Indices, inverse, product, whitened
+from exactperc.geometry.separation.guesses import nearest_in_cone
+from exactperc.geometry.separation.interior import estimate
 
 _MOST_ROUNDS = 200
 _MOST_ROWS = 0.9
@@ -65,7 +66,7 @@ def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
             return
         weights, multipliers, leaning = estimate(floats)
         if weights is not None:
-            fields = floats @ weights / np.abs(floats).max(axis=1)
+            fields = product(floats, weights) / np.abs(floats).max(axis=1)
             yield Direction(picture.exact_weights(weights[None], columns)[0], fields)
         tied = (leaning > 1) & (multipliers > 0)
         shares = emphasis[tied] + np.log2(multipliers[tied])
@@ -80,12 +81,14 @@ def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
 
 def balance_of_few(rows: Integers) -> Balance | None:
     """For rows that seem to have just one dependency."""
+    from scipy.linalg import qr
+
     picture = Picture(rows)
     everything, emphasis = np.arange(len(rows)), picture.even_emphasis()
     columns, floats = picture.focus(everything, emphasis)
     if len(columns) != len(rows) - 1:
         return None
-    shares = np.linalg.qr(floats, "complete")[0][:, -1]
+    shares = qr(floats, check_finite=False)[0][:, -1]
     if not (shares * shares[0]).min() > 0:
         return None
     return _with_probes(picture, everything, emphasis + np.log2(np.abs(shares)))
@@ -135,11 +138,8 @@ def _with_probes(picture: Picture, chosen: Indices, emphasis: Floats) -> Balance
     if len(chosen) <= len(columns):
         return None
     order = np.argsort(lu(terms, p_indices=True, check_finite=False)[0])
-    try:
-        probes = np.linalg.inv(terms[order[: len(columns)]]).T.astype(float)
-    except np.linalg.LinAlgError:
-        return None
-    if not np.abs(probes @ terms.sum(axis=0)).max() < 0.9:
+    probes = inverse(terms[order[: len(columns)]]).T
+    if not np.abs(product(probes, terms.sum(axis=0))).max() < 0.9:
         return None
     fractions, exponents = np.modf(emphasis[order])
     (multipliers,) = to_integers(np.exp2(fractions)[None], exponents.astype(int)).tolist()

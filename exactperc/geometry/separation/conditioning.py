@@ -12,7 +12,7 @@ import numpy as np
 from flint import fmpz_mat, nmod_mat
 from numpy.typing import NDArray
 
-from exactperc.geometry.separation.guesses import Floats, Indices
+from exactperc.geometry.separation.dense import Floats, Indices, product
 
 Integers = NDArray[Any]  # int64, or Python integers
 
@@ -99,15 +99,15 @@ class Picture:
         whole[:, columns] = part
         if self._change is None:
             return list(whole.tolist())
-        product = fmpz_mat(whole.tolist()) * fmpz_mat(self._change.T.tolist())
-        return [list(map(int, row)) for row in product.tolist()]
+        exact = fmpz_mat(whole.tolist()) * fmpz_mat(self._change.T.tolist())
+        return [list(map(int, row)) for row in exact.tolist()]
 
     def _independent(self, chosen: Indices, columns: Indices) -> list[int]:
         """The places of the columns that no earlier ones give exactly; all but surely."""
         mixing = np.random.default_rng(0).integers(0, 16, (len(columns) + 8, len(chosen)))
-        mixed = mixing.astype(float) @ self._exact.residues[chosen] % _PRIME
+        mixed = product(mixing.astype(float), self._exact.residues[chosen]) % _PRIME
         if self._change is not None:
-            mixed = mixed @ (self._change % _PRIME).astype(float) % _PRIME
+            mixed = product(mixed, (self._change % _PRIME).astype(float)) % _PRIME
         echelon, rank = nmod_mat(mixed[:, columns].astype(int).tolist(), _PRIME).rref()
         places = iter(range(len(columns)))
         return [next(j for j in places if echelon[i, j]) for i in range(rank)]
@@ -118,8 +118,8 @@ class Picture:
         change = np.eye(len(self._shifts), dtype=object) if self._change is None else self._change
         self._change = change.copy()
         self._change[:, columns] = weights
-        product = self._exact.matrix * fmpz_mat(weights.tolist())
-        entries = np.fromiter(map(int, product.entries()), object).reshape(-1, len(columns))
+        exact = self._exact.matrix * fmpz_mat(weights.tolist())
+        entries = np.fromiter(map(int, exact.entries()), object).reshape(-1, len(columns))
         # New arrays, so that a copy of the picture can be focused elsewhere.
         self._mantissas, self._exponents = self._mantissas.copy(), self._exponents.copy()
         self._mantissas[:, columns], self._exponents[:, columns] = _split(entries)

@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.points import Points
+from exactperc.geometry.separation.dense import Floats, Indices, inverse, product
 from exactperc.geometry.separation.problem import SeparationProblem, sorted_sample
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 _NEGLIGIBLE = 1e-14
 
@@ -38,7 +36,7 @@ def guess_separation(problem: SeparationProblem) -> Guess:
     # Where fewer rows reach the origin, the others are left with shares of rounding error.
     support = chosen[shares > 100 * _NEGLIGIBLE].tolist()
     weights = -residual[:-1]
-    fields = rows @ weights
+    fields = product(rows, weights)
     if not 0 < fields.min() <= fields.max() < np.inf:
         return Guess(support)
     normal = [
@@ -70,11 +68,8 @@ def guess_margin_support(problem: SeparationProblem) -> list[int]:
 @np.errstate(all="ignore")
 def guess_probes(rows: Floats) -> tuple[int, list[list[int]]] | None:
     """For `kernel.linear.check_surrounding`: the row to put last, and a probe for each other."""
-    try:
-        inverse = np.linalg.inv(np.hstack([rows, np.ones((len(rows), 1))]))
-    except np.linalg.LinAlgError:
-        return None
-    multipliers, duals = inverse[-1], inverse[:-1].T
+    inverted = inverse(np.hstack([rows, np.ones((len(rows), 1))]))
+    multipliers, duals = inverted[-1], inverted[:-1].T
     last = int(multipliers.argmax())
     probes = np.delete(duals - np.outer(multipliers / multipliers[last], duals[last]), last, 0)
     probes *= 2.0**50 / np.abs(probes).max(axis=1, keepdims=True)
@@ -118,7 +113,7 @@ def nearest_in_cone(rows: Floats, goal: Floats) -> tuple[Indices, Floats, Floats
         support = working[chosen]
         if len(working) == count or not residual.any():
             return support, shares, residual
-        gains = rows @ residual
+        gains = product(rows, residual)
         if np.delete(gains, working).max() <= _NEGLIGIBLE * np.linalg.norm(residual):
             return support, shares, residual
         joining += joining // 4 + 1
@@ -126,6 +121,7 @@ def nearest_in_cone(rows: Floats, goal: Floats) -> tuple[Indices, Floats, Floats
 
 
 def _least_squares(rows: Floats, goal: Floats) -> tuple[Indices, Floats, Floats]:
+    from scipy.linalg import qr
     from scipy.optimize import nnls
 
     try:
@@ -135,9 +131,9 @@ def _least_squares(rows: Floats, goal: Floats) -> tuple[Indices, Floats, Floats]
     chosen = np.flatnonzero(shares > 0)
     if not _NEGLIGIBLE < distance < np.inf:
         return chosen, shares[chosen], 0 * goal
-    residual = goal - shares[chosen] @ rows[chosen]
+    residual = goal - product(rows.T, shares)
     if distance < 1e-5:
         # Fields are as small as the distance squared, so rounding errors along the rows must go.
-        basis = np.linalg.qr(rows[chosen].T)[0]
-        residual -= basis @ (residual @ basis)
+        basis = qr(rows[chosen].T, mode="economic", check_finite=False)[0].astype(float)
+        residual -= product(basis, product(basis.T, residual))
     return chosen, shares[chosen], residual

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactperc.geometry.separation.guesses import Floats
+from exactperc.geometry.separation.dense import Floats, product, whitened
 
 _MOST_STEPS = 50
 # The normal equations have about the square of this as their condition number.
@@ -47,9 +47,9 @@ class _Point(NamedTuple):
 
         rows, factor, slacks, multipliers, excess = self
         leaning = multipliers / slacks
-        right = (wanted / slacks + share * (leaning * excess + multipliers)) @ rows
+        right = product(rows.T, wanted / slacks + share * (leaning * excess + multipliers))
         move = cho_solve(factor, right, check_finite=False)
-        change = rows @ move - share * excess
+        change = product(rows, move) - share * excess
         return move, change, wanted / slacks - leaning * change
 
 
@@ -57,6 +57,7 @@ class _Point(NamedTuple):
 def estimate(rows: Floats) -> Estimate:
     """The columns must be independent in floats."""
     from scipy.linalg import LinAlgError, cho_factor
+    from scipy.linalg.blas import dsyrk
 
     rows, whitening = whitened(rows)
     weights, slacks, multipliers = np.zeros(rows.shape[1]), np.ones(len(rows)), np.ones(len(rows))
@@ -64,13 +65,13 @@ def estimate(rows: Floats) -> Estimate:
         leaning, products = multipliers / slacks, multipliers * slacks
         scaled = rows * np.sqrt(leaning)[:, None]
         try:
-            factor = cho_factor(scaled.T @ scaled, check_finite=False)
+            factor = cho_factor(dsyrk(1.0, scaled.T), check_finite=False)
         except LinAlgError:
             break
-        point = _Point(rows, factor, slacks, multipliers, slacks - rows @ weights)
+        point = _Point(rows, factor, slacks, multipliers, slacks - product(rows, weights))
         move, d_slacks, d_multipliers = point.step(-products, 1)
         if (d_slacks > -_STEP * slacks).all():
-            return Estimate(whitening @ (weights + move), multipliers, leaning)
+            return Estimate(product(whitening, weights + move), multipliers, leaning)
         if (d_multipliers > -_STEP * multipliers).all():
             return Estimate(None, multipliers + d_multipliers, np.maximum(leaning, 2))
         if products.mean() < _LEAST_GAP:
@@ -82,12 +83,6 @@ def estimate(rows: Floats) -> Estimate:
         weights = weights + length * move
         slacks, multipliers = slacks + length * d_slacks, multipliers + length * d_multipliers
     return Estimate(None, multipliers, multipliers / slacks)
-
-
-def whitened(rows: Floats) -> tuple[Floats, Floats]:
-    """The rows times a matrix that makes their columns orthonormal; and that matrix."""
-    whitening = np.linalg.inv(np.linalg.qr(rows, "r"))
-    return rows @ whitening, whitening
 
 
 def _longest(*changes: Floats) -> float:

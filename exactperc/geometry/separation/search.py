@@ -24,6 +24,7 @@ from exactperc.geometry.separation.balance import (
     balances_or_direction,
 )
 from exactperc.geometry.separation.conditioning import Integers
+from exactperc.geometry.separation.dense import Floats, Indices
 from exactperc.geometry.separation.problem import SeparationProblem
 from exactperc.geometry.separation.readable import readable_weights
 from exactperc.kernel import linear
@@ -121,7 +122,7 @@ def exact_conflict(problem: SeparationProblem, chosen: list[int]) -> Balance | N
 
 
 def weights_near(
-    problem: SeparationProblem, normal: list[fmpq], fields: guesses.Floats
+    problem: SeparationProblem, normal: list[fmpq], fields: Floats
 ) -> list[int] | None:
     """Small weights near `normal` that separate the rows; failing that, `normal` if it does."""
     # The tightest rows come first, from each class in turn: they refute a coarse rounding soonest.
@@ -178,7 +179,7 @@ def _checked(rows: linear.Rows, multipliers: dict[int, int], numbers: Sequence[i
     return Balance([numbers[i] for i in multipliers], list(multipliers.values()))
 
 
-def _check_weights(problem: SeparationProblem, weights: list[int], chosen: guesses.Indices) -> None:
+def _check_weights(problem: SeparationProblem, weights: list[int], chosen: Indices) -> None:
     """Block by block, so that a long table is never held as Python integers."""
     size = _BLOCK_ENTRIES // problem.width + 1
     for first in range(0, len(chosen), size):
