@@ -142,6 +142,7 @@ def test_the_forgeries_below_are_near_valid_ones():
         forged("quasi-complete", [0, 1], [1, 1], **WEAK | {"separated_rows": [1, 2]}),
         forged("quasi-complete", [0, 1], [1, 1], **WEAK | {"separated_rows": []}),
         forged("quasi-complete", [0, 1, 0], [1, 1, 1], **WEAK),
+        forged("quasi-complete", [0, 1, 0], [1, 1, 1], **WEAK | {"rows": [3]}),
         forged("quasi-complete", [0, 1, 0], [1] * 3, **WEAK | ONE_IDLE),
         forged("separable", [1], [1], weights=["1"], separated_rows=[], version=2),
         forged("not-separable", [0, 1], [1, 1], **CONFLICT, coefficients=FINITE, version=2),
