@@ -1,4 +1,5 @@
 # The public names. __init__.py reads this file too.
+from .auditing.report import audit as audit
 from .claims.checking import check as check
 from .claims.report import verify as verify
 from .counting.cover import cover_count as cover_count

@@ -14,7 +14,7 @@ from exactperc.cli.failures import exit_status
 from exactperc.errors import InputError
 
 COMMANDS = (
-    *("verify", "check", "claim", "derive"),
+    *("audit", "verify", "check", "claim", "derive"),
     *("count", "probability", "tail", "window"),
     *("separable", "dichotomies", "capacity", "arcs", "volume"),
     *("gradient", "train", "vectors", "conform"),

@@ -1,0 +1,1 @@
+"""Reads the formulas of a document, and has `claim` decide each one."""

@@ -1,0 +1,1 @@
+"""Which formulas assert something, and whether a counterexample shows a slip."""

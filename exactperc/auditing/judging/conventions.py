@@ -1,0 +1,41 @@
+"""Conditions that authors take for granted. A formula that holds under one raises no alarm."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from exactperc.auditing.judging import cues
+from exactperc.auditing.judging.attempts import Attempt
+from exactperc.auditing.judging.links import Link
+from exactperc.auditing.meaning.statements import labels, relation
+from exactperc.auditing.notation.trees import ONE, UNSTATED, ZERO, Node, make, symbol
+
+
+def unstated_condition(link: Link, attempt: Attempt) -> str:
+    for words, conditions in _conventions(link, attempt):
+        narrower = replace(attempt, conditions=(*attempt.conditions, *conditions))
+        if conditions and not narrower.fails_at_a_glance() and narrower.verdict != "refuted":
+            return words
+    return ""
+
+
+def _conventions(link: Link, attempt: Attempt) -> Iterator[tuple[str, list[Node]]]:
+    parts = list(attempt.tree.walk())
+    stated = set().union(*map(labels, attempt.conditions))
+    free = [part for part in parts if part.head == "symbol" and part.label not in stated]
+    summed = [*dict.fromkeys(p.label for p in free if len(p.args) == 1 and p.has("bound"))]
+    has_signs = any(part.head == "root" or part.label in ("sqrt", "abs") for part in parts)
+    if (attempt.sign != "=" or has_signs) and not cues.is_universal(link.sentence):
+        # Lengths and variances are positive without saying, as in sqrt(s^2) = s.
+        entries = [*(p for p in free if not p.has("bound")), *map(_entry, summed)]
+        yield "its variables are positive", [relation(p, ">", ZERO) for p in dict.fromkeys(entries)]
+    if symbol("p") in free and symbol("q") in free:
+        yield "p + q = 1", [relation(make("+", symbol("p"), symbol("q")), "=", ONE)]
+    if attempt.scope.has_distributions:
+        for names in [*([name] for name in summed), summed]:
+            totals = (make("sum", _entry(name), symbol("k"), UNSTATED, UNSTATED) for name in names)
+            words = f"the entries of {' and of '.join(names)} add up to 1"
+            yield words, [relation(total, "=", ONE) for total in totals]
+
+
+def _entry(name: str) -> Node:
+    return symbol(name, symbol("k"))

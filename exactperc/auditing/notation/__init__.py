@@ -1,0 +1,1 @@
+"""From LaTeX mathematics to trees. Nothing here knows what a symbol means."""
