@@ -11,6 +11,7 @@ from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
 from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
+from exactperc.prover.rewriting.summands import replaced
 from exactperc.prover.search import moves
 from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.search.convergence import value_of
@@ -73,14 +74,8 @@ def without_limits(context: Context, term: Term) -> Theorem:
     for law in reversed([law for law in context.laws if law.formula.head == "converges"]):
         limit, value = law.formula.args
         hole = fresh(Term("real", label="_y"), term.free)
-        shape = Term("bind", hole, _replaced(proof.formula.args[1], limit, hole))
+        shape = Term("bind", hole, replaced(proof.formula.args[1], limit, hole))
         step = instance(rules.axiom("congruence"), [shape, limit, value], value_of(law))
         goal = relation(term, "==", step.formula.args[1])
         proof = rules.combine(goal, [(UNIT, proof), (UNIT, step)])
     return proof
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    if term is old or term.kind != "n" or not term.args:
-        return new if term is old else term
-    return Term(term.head, *(_replaced(arg, old, new) for arg in term.args))

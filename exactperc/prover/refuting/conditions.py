@@ -120,7 +120,7 @@ def _solutions(
 
     # Scaling makes probabilities of positive entries, where moving one would make it negative.
     lines: list[tuple[Callable[[Rational], Trial], Rational, Term | None]] = []
-    lines += [(scaled, 1, None)] * (len(free) > 1 and all(place.indices for place in free))
+    lines += [(scaled, 1, None)] * (sum(bool(place.indices) for place in free) > 1)
     lines += [(partial(at, place), trial[place], place.variable) for place in free[:_MOST_UNKNOWNS]]
     inexact = []
     for line, start, variable in lines:

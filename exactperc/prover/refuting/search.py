@@ -166,5 +166,13 @@ def is_plausible(facts: Iterable[Theorem], goal: Term) -> bool:
     """False if a few trials refute the goal, which spares a search for its proof."""
     givens = [fact.formula for fact in facts if fact.formula in fact.assumptions]
     variables = sorted(goal.free.union(*(given.free for given in givens)), key=by_order)
+
+    def holds(conditions: list[Term], formula: Term) -> bool:
+        search = Search(Statement(variables, conditions, [formula]), shrinking=False)
+        return not search.typical(_A_FEW)
+
     with working_precision(BITS):
-        return not Search(Statement(variables, givens, [goal]), shrinking=False).typical(_A_FEW)
+        # No ball shows that an identity holds, such as the hypothesis of an induction.
+        plain = [given for given in givens if given.head not in ("==", "implies")]
+        equations = [given for given in givens if given.head == "==" and not holds(plain, given)]
+        return holds([*plain, *equations], goal)

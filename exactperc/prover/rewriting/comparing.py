@@ -1,22 +1,22 @@
 """Proves a comparison by rewriting it, and then by what relates its sums, or term by term."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from itertools import product
+from math import lcm
 
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, by_order, gap, normal
 from exactperc.kernel.logic.rules import Product, Theorem
-from exactperc.kernel.logic.terms import ONE, Term, is_integer, relation, subterms
+from exactperc.kernel.logic.terms import Term, is_integer, relation, subterms
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.equations import Equations, Reduction, substitution
 from exactperc.prover.algebra.monomials import all_atoms, atoms
 from exactperc.prover.refuting.search import is_plausible
-from exactperc.prover.rewriting import relations
-from exactperc.prover.rewriting.fractions import together
-from exactperc.prover.rewriting.ranges import over, summand_of
+from exactperc.prover.rewriting import relations, summands
+from exactperc.prover.rewriting.fractions import vanishing
+from exactperc.prover.rewriting.ranges import over
 from exactperc.prover.rewriting.rewriter import Rewriter
 from exactperc.prover.rewriting.signs import SignedContext, signed
 from exactperc.prover.search import moves
@@ -24,8 +24,8 @@ from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.items import Induction
 
-_UNFOLDABLE = ("sinh", "cosh", "tanh", "sigmoid", "^")
-_MOST_ROUNDS, _MOST_GIVEN_SUMS = 6, 3
+_UNFOLDABLE = ("sinh", "cosh", "tanh", "sigmoid", "^", "exp", "sin", "cos")
+_MOST_ROUNDS = 6
 
 
 def by_rewriting(context: Context, goal: Term, scalar: Prover = Context.close) -> Theorem:
@@ -38,6 +38,8 @@ def by_rewriting(context: Context, goal: Term, scalar: Prover = Context.close) -
     rewriter = Rewriter(context)
     reduction = rewriter.reduce(gap(goal))
     simpler = _about(reduction.remainder, goal)
+    if proof := context.quickly(simpler):
+        return _lifted(proof, reduction, goal)
     if goal.head == "==" and (proof := _identity(rewriter, simpler)):
         return _lifted(proof, reduction, goal)
     deltas = [atom for atom in atoms(reduction.remainder) if atom.head == "delta"]
@@ -56,7 +58,12 @@ def by_induction(context: Context, goal: Term, scalar: Prover = Context.close) -
     ends = {
         v for part in subterms(goal) if part.head in ("sum", "product") for v in part.args[2].free
     }
-    half = partial(by_rewriting, scalar=scalar)
+
+    def half(context: Context, goal: Term) -> Theorem:
+        # The hypothesis has the conditions as its premises.
+        found = (context.apply(law) for law in context.laws if law.formula.head == "implies")
+        return by_rewriting(context.plus(*filter(None, found)), goal, scalar)
+
     for n in sorted(ends & goal.free, key=by_order) or [
         v for v in goal.free if v.head == "integer"
     ]:
@@ -97,21 +104,44 @@ def _equations(rewriter: Rewriter, goal: Term) -> list[Theorem]:
     return [fact for fact in found.values() if gap(fact.formula)]
 
 
-def _identity(rewriter: Rewriter, goal: Term) -> Theorem | None:
-    """An equation, if it is one between rational functions of the atoms."""
-    context = rewriter.context
-    if not (over_one := together(context, gap(goal))).numerator:
-        return rules.combine(goal, over_one.zeros)
-    if facts := _equations(rewriter, goal):
-        reduction = Equations(reversed(facts)).solve(substitution).reduce(gap(goal))
-        if not (over_one := together(context, reduction.remainder)).numerator:
-            return rules.combine(goal, [*reduction.zeros, *over_one.zeros])
-    if rewriter.unfolding or not any(part.head in _UNFOLDABLE for part in subterms(goal)):
-        return None
-    unfolding = Rewriter(context, unfolding=True)
-    reduction = unfolding.reduce(gap(goal))
-    proof = _identity(unfolding, _about(reduction.remainder, goal)) if reduction.zeros else None
+def _equal(rewriter: Rewriter, goal: Term) -> Theorem | None:
+    if not gap(goal):
+        return rules.combine(goal)
+    reduction = rewriter.reduce(gap(goal))
+    proof = _identity(rewriter, _about(reduction.remainder, goal))
     return proof and _lifted(proof, reduction, goal)
+
+
+def _identity(rewriter: Rewriter, goal: Term) -> Theorem | None:
+    """A rewritten equation, if it holds between rational functions of the atoms."""
+    context = rewriter.context
+    if proof := vanishing(context, goal):
+        return proof
+    if facts := _equations(rewriter, goal):
+        solved = Equations(reversed(facts)).solve(substitution)
+        reduction = solved.reduce(gap(goal))
+        rest = _about(reduction.remainder, goal)
+        if proof := vanishing(context, rest) or (
+            _unfolded(rewriter, rest) if reduction.zeros else None
+        ):
+            return _lifted(proof, reduction, goal)
+        # A sum that has been solved for may also stand inside a function.
+        knowing = Rewriter(context, unfolding=rewriter.unfolding, solved=solved.pivots)
+        reduction = knowing.reduce(gap(goal))
+        if proof := vanishing(context, _about(reduction.remainder, goal)):
+            return _lifted(proof, reduction, goal)
+    return _unfolded(rewriter, goal)
+
+
+def _unfolded(rewriter: Rewriter, goal: Term) -> Theorem | None:
+    unfoldable = [part for part in subterms(goal) if part.head in _UNFOLDABLE]
+    if rewriter.unfolding or not unfoldable:
+        return None
+    # exp(x/2) and exp(x) are both written in terms of the first, and so are sines.
+    numbers = (c for part in unfoldable for c in normal(part.args[-1]).terms.values())
+    return _equal(
+        Rewriter(rewriter.context, unfolding=lcm(*(c.denominator for c in numbers))), goal
+    )
 
 
 def _compared(rewriter: Rewriter, goal: Term, written: Term, scalar: Prover) -> Theorem:
@@ -138,6 +168,8 @@ def _compared(rewriter: Rewriter, goal: Term, written: Term, scalar: Prover) -> 
     facts = list({fact.formula: fact for fact in facts if any(gap(fact.formula).terms)}.values())
     if goal.head != "==" and (proof := Arithmetic(facts).prove(goal)):
         return proof
+    solved = Equations(reversed(equations)).solve(substitution).pivots
+    rewriter = Rewriter(context, solved=solved)
     if proof := _termwise(rewriter, goal, equations, scalar):
         return proof
     informed = SignedContext(context.theorems).plus(*context.laws, *facts)
@@ -148,76 +180,28 @@ def _has_ranges(formula: Term) -> bool:
     return any(part.head in ("sum", "product") for part in subterms(formula))
 
 
+def _summand(rewriter: Rewriter, goal: Term, scalar: Prover) -> Theorem:
+    if proof := rewriter.context.quickly(goal):
+        return proof
+    reduction = rewriter.reduce(gap(goal))
+    return _lifted(
+        by_rewriting(rewriter.context, _about(reduction.remainder, goal), scalar), reduction, goal
+    )
+
+
 def _termwise(
     rewriter: Rewriter, goal: Term, equations: list[Theorem], scalar: Prover
 ) -> Theorem | None:
     context = rewriter.context
-    for reduction in _over_one_range(rewriter, gap(goal), equations):
-        found = [atom for atom in atoms(reduction.remainder) if atom.head == "sum"]
-        if not found:
+    for form, inside, body in summands.guesses(rewriter, gap(goal), equations):
+        each, whole = relation(body, goal.head, 0), over("sum", inside, body)
+        if not is_plausible(inside.context.facts, each):
             continue
-        _, low, high = found[0].args
-        inside = context.inside(low, high)
-        body, rest = summand_of(reduction.remainder, inside)
-        zeros, count = list(reduction.zeros), high - low + 1
-        if any(atom.head == "sum" for atom in atoms(rest)):
+        is_the_form = relation(form.remainder.as_term(), "==", whole)
+        if not (same := _equal(rewriter, is_the_form)):
             continue
-        if rest:  # each term takes an equal share of it
-            inverse = context.axiom("reciprocal", x=count)
-            share = rest.as_term() / count
-            if not (inverse and (counted := rewriter.equation(over("sum", inside, ONE)))):
-                continue
-            body += share
-            zeros += [(normal(-share), counted), (rest * -1, inverse)]
-        each = relation(body, goal.head, 0)
-        if is_plausible(inside.context.facts, each):
-            with suppress(Stuck):
-                law = inside.for_each(by_rewriting(inside.context, each, scalar))
-                if whole := context.plus(law).recall(
-                    relation(over("sum", inside, body), goal.head, 0)
-                ):
-                    return _lifted(whole, Reduction(reduction.remainder, zeros), goal)
+        with suppress(Stuck):
+            law = inside.for_each(_summand(rewriter.within(inside), each, scalar))
+            if fact := context.plus(law).recall(relation(whole, goal.head, 0)):
+                return _lifted(fact, Reduction(normal(whole), [*form.zeros, (UNIT, same)]), goal)
     return None
-
-
-def _over_one_range(
-    rewriter: Rewriter, polynomial: Polynomial, equations: list[Theorem]
-) -> Iterator[Reduction]:
-    """Forms of the polynomial in which all its sums may have one range."""
-    yield Reduction(polynomial)
-    # A condition such as Sum(p[i], ...) == 1 may be needed on either side.
-    given = [f for f in equations if any(atom.head == "sum" for atom in atoms(gap(f.formula)))]
-    for weights in product((0, 1, -1), repeat=min(len(given), _MOST_GIVEN_SUMS)):
-        zeros = [
-            (UNIT * weight, fact) for weight, fact in zip(weights, given, strict=False) if weight
-        ]
-        remainder = polynomial
-        for factor, fact in zeros:
-            remainder -= factor * gap(fact.formula)
-        if zeros:
-            yield Reduction(remainder, zeros)
-    found = [atom for atom in atoms(polynomial) if atom.head == "sum"]
-    if len({atom.args[1:] for atom in found}) > 1:
-        for how in (_cut_to, _shifted_to, partial(_shifted_to, backwards=True)):
-            for target in dict.fromkeys(atom.args[1:] for atom in found):
-                laws = [law for atom in found for law in how(rewriter.context, atom, *target)]
-                if all(laws):
-                    solved = [rewriter.fact(law) for law in laws if law]
-                    yield relations.replacing(solved, polynomial)
-
-
-def _cut_to(context: SignedContext, atom: Term, low: Term, high: Term) -> Iterator[Theorem | None]:
-    if atom.args[1] is not low:
-        yield relations.cut(context, atom, low - 1)
-    if atom.args[2] is not high:
-        yield relations.cut(context, Term("sum", atom.args[0], low, atom.args[2]), high)
-
-
-def _shifted_to(
-    context: SignedContext, atom: Term, low: Term, high: Term, backwards: bool = False
-) -> Iterator[Theorem | None]:
-    _, first, last = atom.args
-    if (first, last) != (low, high):
-        offset = high + first if backwards else low - first
-        is_as_long = not normal(last - first - (high - low))
-        yield relations.moved(context, atom, offset, backwards=backwards) if is_as_long else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import isqrt, prod
+from math import isqrt, lcm, prod
 from typing import TYPE_CHECKING
 
 from exactperc.kernel.instances.closed_forms import FACTORIAL
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from exactperc.prover.rewriting.rewriter import Rewriter
 
 _LARGEST_MULTIPLE, _LARGEST_TRIAL_DIVISOR = 12, 1000
+_SIDES = {1: "positive", -1: "negative"}
+_ODD, _EVEN = ("sin", "atan", "erf"), ("cos", "abs")
 _UNFOLDED = ("sinh", "cosh", "tanh", "sigmoid")
 
 
@@ -41,7 +43,7 @@ def step(rewriter: "Rewriter", atom: Term) -> Theorem | None:
         case "/", (_, x):
             return _reciprocal(context, atom, x)
         case "exp", (x,):
-            return _exp(context, atom, x)
+            return _exp(context, atom, x, rewriter.unfolding)
         case "log", (x,):
             return _log(context, atom, x)
         case "^", (base, exponent):
@@ -50,17 +52,20 @@ def step(rewriter: "Rewriter", atom: Term) -> Theorem | None:
             is_past = normal(n).terms.get((), 0) in range(1, _LARGEST_MULTIPLE)
             at_zero, at_next = rules.unfold(definition)
             return at_zero if n is ZERO else context.apply(at_next, [n - 1]) if is_past else None
-        case "abs" | "sign", (x,):
-            sign = context.sign(x)
-            return sign and context.axiom(f"{atom.head}_{_SIDES[sign.side]}", x=x)
+        case "sqrt", (x,):
+            return _root(context, atom, x)
+        case "abs" | "sign", (x,) if sign := context.sign(x):
+            return context.axiom(f"{atom.head}_{_SIDES[sign.side]}", x=x)
+        case "abs", (x,) if pair := _two_factors(x):
+            a, b = (Term("abs", factor) for factor in pair)
+            return context.recall(relation(Term("abs", pair[0] * pair[1]), "==", a * b))
         case "Max" | "Min", (x, y) if context.sign(x - y):
             return context.axiom(f"{atom.head}_definition", x=x, y=y)
         case head, (x,) if head in _UNFOLDED and rewriter.unfolding:
             return context.axiom(f"{head}_definition", x=x)
+        case head, (x,) if head in (*_ODD, *_EVEN):
+            return _symmetric(context, atom, x, rewriter.unfolding)
     return None
-
-
-_SIDES = {1: "positive", -1: "negative"}
 
 
 def _entry(context: SignedContext, atom: Term) -> Theorem | None:
@@ -116,6 +121,8 @@ def _first(polynomial: Polynomial) -> tuple[Term, ...]:
 
 def _reciprocal(context: SignedContext, atom: Term, x: Term) -> Theorem | None:
     """1/x becomes a product of the reciprocals of irreducible polynomials."""
+    if x.head == "sqrt" and (square := context.axiom("sqrt_square", x=x.args[0])):
+        return _reciprocal_of_root(context, atom, square)
     over = together(context, normal(x))
     number, found = _irreducible(over.numerator) if over.numerator else (Fraction(0), [])
     if not number or (number == 1 and len(found) == 1 and not over.zeros):
@@ -139,15 +146,67 @@ def _reciprocal(context: SignedContext, atom: Term, x: Term) -> Theorem | None:
     return one and rules.combine(goal, [(value, inverse), (of_atoms(atom) * -1, one)])
 
 
-def _halves(exponent: Polynomial) -> tuple[Term, Term] | None:
-    """Two simpler exponents with this sum. They end as single terms with numerator 1 or -1."""
-    (monomial, c), *others = exponent.terms.items()
+def _reciprocal_of_root(context: SignedContext, atom: Term, square: Theorem) -> Theorem | None:
+    """1/sqrt(y) is sqrt(y)/y, which leaves no root in a denominator."""
+    root, y = atom.args[1], atom.args[1].args[0]
+    of_root, of_y = context.axiom("reciprocal", x=root), context.axiom("reciprocal", x=y)
+    if not (of_root and of_y):
+        return None
+    value, r = normal(root / y), of_atoms(atom)
+    zeros = [(value, of_root), (r * -1, of_y), (r * normal(ONE / y) * -1, square)]
+    return rules.combine(relation(atom, "==", root / y), zeros)
+
+
+def _halves(exponent: Polynomial, parts: int = 0) -> tuple[Term, Term] | None:
+    """Two simpler exponents with this sum, the constant first. They end as single terms with
+    numerator 1 or -1 and, if `parts` is given, that denominator."""
+    (monomial, c), *others = sorted(exponent.terms.items(), key=lambda term: len(term[0]))
     if others:
         return Polynomial([(monomial, c)]).as_term(), Polynomial(others).as_term()
-    if not 1 < abs(c.numerator) <= _LARGEST_MULTIPLE:
+    denominator = lcm(c.denominator, parts or 1)
+    if not 1 < abs(count := int(c * denominator)) <= _LARGEST_MULTIPLE:
         return None
-    part = Polynomial([(monomial, Fraction(c.numerator // 2, c.denominator))])
+    part = Polynomial([(monomial, Fraction(count // 2, denominator))])
     return part.as_term(), (exponent - part).as_term()
+
+
+def _symmetric(context: SignedContext, atom: Term, x: Term, unfolding: int) -> Theorem | None:
+    """An odd or even function takes its argument with a plus sign. Sines also split theirs."""
+    if x.head == "number" and (known := _value_at(context, atom)):
+        return known
+    if x is ZERO:
+        return None
+    if normal(x).terms[_first(normal(x))] < 0:
+        opposite = normal(-x).as_term()
+        mirrored = Term(atom.head, opposite)
+        value = mirrored if atom.head in _EVEN else -mirrored
+        return context.recall(relation(Term(atom.head, -opposite), "==", value))
+    if atom.head in ("sin", "cos") and unfolding and (halves := _halves(normal(x), unfolding)):
+        (sin_a, sin_b), (cos_a, cos_b) = ([Term(f, h) for h in halves] for f in ("sin", "cos"))
+        is_sine = atom.head == "sin"
+        value = sin_a * cos_b + cos_a * sin_b if is_sine else cos_a * cos_b - sin_a * sin_b
+        return context.recall(relation(Term(atom.head, halves[0] + halves[1]), "==", value))
+    return _value_at(context, atom)
+
+
+def _root(context: SignedContext, atom: Term, x: Term) -> Theorem | None:
+    """The root of a product of terms that are not negative is the product of their roots."""
+    polynomial = normal(x)
+    if (number := polynomial.constant()) is not None and number >= 0:
+        root = lift(Fraction(isqrt(number.numerator), isqrt(number.denominator)))
+        if root.label**2 == number:
+            return context.recall(relation(Term("sqrt", root**2), "==", root))
+    if x.head == "/" or (x.head == "number" and x.label > 0 and x.label.numerator == 1):
+        y = x.args[1] if x.args else lift(x.label.denominator)
+        return context.recall(relation(Term("sqrt", ONE / y), "==", Term("sqrt", y) / y))
+    if x.head == "^" and x.args[1] is lift(2):
+        return context.recall(relation(atom, "==", Term("abs", x.args[0])))
+    if (pair := _two_factors(x)) and all((sign := context.sign(y)) and sign.side > 0 for y in pair):
+        a, b = pair
+        return context.recall(
+            relation(Term("sqrt", a * b), "==", Term("sqrt", a) * Term("sqrt", b))
+        )
+    return None
 
 
 def _as_reciprocal(
@@ -164,12 +223,12 @@ def _as_reciprocal(
     )
 
 
-def _exp(context: SignedContext, atom: Term, x: Term) -> Theorem | None:
+def _exp(context: SignedContext, atom: Term, x: Term, parts: int) -> Theorem | None:
     if x is ZERO:
         return _value_at(context, atom)
     if x.head == "log":
         return context.axiom("exp_log", x=x.args[0])
-    if halves := _halves(normal(x)):
+    if halves := _halves(normal(x), parts):
         return context.axiom("exp_add", x=halves[0], y=halves[1])
     if min(normal(x).terms.values()) > 0:
         return None
@@ -273,7 +332,7 @@ def _positive_factors(context: SignedContext, x: Term) -> Iterator[tuple[Term, T
 
 
 def _power(
-    context: SignedContext, atom: Term, base: Term, n: Term, unfolding: bool
+    context: SignedContext, atom: Term, base: Term, n: Term, unfolding: int
 ) -> Theorem | None:
     if value := _value_at(context, atom):
         return value

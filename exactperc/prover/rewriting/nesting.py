@@ -4,6 +4,7 @@ A sum of products of sums is one sum over several indices. The index that looks 
 factors in which it stands, goes outermost; the sums inside it are then ordered in the same way.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from exactperc.kernel.logic import rules
@@ -45,6 +46,13 @@ def reordered(context: SignedContext, atom: Term) -> Theorem | None:
     looks = _looks(nest.all())
     least = min(nest.all(), key=lambda other: looks[other.index])
     return None if least is nest else _raised(context, nest, least)[1]
+
+
+def other_orders(context: SignedContext, atom: Term) -> Iterator[Theorem]:
+    """The sum, with each of its other indices outermost."""
+    nest = _nest(atom, [])
+    others = nest.all()[1:_MOST_INDICES]
+    return filter(None, (_raised(context, nest, other)[1] for other in others))
 
 
 def _nest(atom: Term, indices: list[Term]) -> Nest:

@@ -54,18 +54,10 @@ def moved(context: SignedContext, atom: Term, offset: Term, *, backwards: bool) 
     return context.recall(relation(sums.sum_of(applied(function, k), k, low, high), "==", new))
 
 
-def replacing(laws: list[Theorem], polynomial: Polynomial) -> Reduction:
-    """Replace the sum that each law has with a plus sign by the rest of it."""
-    pivots = [
-        Pivot(law, atom, 1, UNIT)
-        for law in laws
-        for atom in [
-            a
-            for a in atoms(gap(law.formula))
-            if a.head == "sum" and lone_coefficient(gap(law.formula), a) == 1
-        ][:1]
-    ]
-    return Equations([], pivots).reduce(polynomial)
+def replacing(laws: dict[Term, Theorem], polynomial: Polynomial) -> Reduction:
+    """Each law's gap is its atom, less what is to take the atom's place."""
+    usable = (atom for atom, law in laws.items() if lone_coefficient(gap(law.formula), atom) == 1)
+    return Equations([], [Pivot(laws[atom], atom, 1, UNIT) for atom in usable]).reduce(polynomial)
 
 
 def _onto(context: SignedContext, atom: Term, other: Term) -> Theorem | None:

@@ -1,6 +1,6 @@
 """Rewrites each atom of a polynomial from the inside out, with a theorem for every step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -21,17 +21,22 @@ _KEPT_WHOLE = ("diff", "integral", "indicator", "mean", "labellings", *LIMITS)
 
 
 class Rewriter:
-    """`unfolding` also writes tanh, sigmoid and their like in terms of exp."""
+    """With `unfolding` = q, it also writes tanh, sigmoid and their like in terms of exp, and takes
+    the arguments of exp, sin and cos apart into q-ths. `solved` holds equations to rewrite by."""
 
-    def __init__(self, context: SignedContext, *, unfolding: bool = False) -> None:
-        self.context, self.unfolding = context, unfolding
+    def __init__(
+        self, context: SignedContext, *, unfolding: int = 0, solved: Sequence[Pivot] = ()
+    ) -> None:
+        self.context, self.unfolding, self._solved = context, unfolding, solved
         self._rewritten: dict[Term, Theorem | None] = {}
         self._inner: dict[Term, Rewriter] = {}
 
     def within(self, inside: Inside) -> "Rewriter":
         key = inside.bounds[0].args[0] - inside.bounds[1].args[1]
         if key not in self._inner or self._inner[key].context is not inside.context:
-            self._inner[key] = Rewriter(inside.context, unfolding=self.unfolding)
+            self._inner[key] = Rewriter(
+                inside.context, unfolding=self.unfolding, solved=self._solved
+            )
         return self._inner[key]
 
     def equation(self, term: Term) -> Theorem | None:
@@ -77,6 +82,10 @@ class Rewriter:
         """An equation whose gap is the atom's square, less something simpler."""
         if atom.head == "delta":
             return self.context.recall(relation(atom**2, "==", atom))
+        if atom.head == "abs":
+            return self.context.recall(relation(atom**2, "==", atom.args[0] ** 2))
+        if atom.head == "sin" and self.unfolding:
+            return self.context.recall(relation(atom**2 + Term("cos", *atom.args) ** 2, "==", 1))
         if atom.head == "sqrt":
             return self.context.axiom("sqrt_square", x=atom.args[0])
         for fact in self.context.comparisons:
@@ -136,12 +145,14 @@ class Rewriter:
 
     @cached_property
     def _stated(self) -> dict[Term, Theorem]:
-        """The conditions that give a variable's value, each solved for it."""
+        """The conditions that give a variable's or a sum's value, each solved for it."""
         solved: dict[Term, Theorem] = {}
-        for pivot in self.context.arithmetic.equations.pivots:
+        for pivot in [*self.context.arithmetic.equations.pivots, *self._solved]:
             polynomial = gap(pivot.equation.formula) * pivot.cofactor
             value = (of_atoms(pivot.atom) - polynomial).as_term()
-            if not pivot.atom.args and rules.fits(pivot.atom, value) and not is_index(pivot.atom):
+            is_variable = pivot.atom.head in ("integer", "real") and not is_index(pivot.atom)
+            is_wanted = pivot in self._solved and pivot.atom.head in ("sum", "product")
+            if is_wanted or (is_variable and rules.fits(pivot.atom, value)):
                 goal = relation(pivot.atom, "==", value)
                 solved[pivot.atom] = rules.combine(goal, [(pivot.cofactor, pivot.equation)])
         return solved
