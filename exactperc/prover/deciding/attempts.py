@@ -253,6 +253,7 @@ class Attempts:
             _text(self._parsed),
             detail=f"{self._obstacle}; {tally}",
             tried=[f"{name} (cut short)" if name in cut_short else name for name in names],
+            passed=search.passed,
             exhausted=bool(cut_short),
         )
 

@@ -29,6 +29,7 @@ class Decision(Result):
     axioms: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)  # conditions added to make it defined
     tried: list[str] = field(default_factory=list)  # the methods, if none settled it
+    passed: int = 0  # the instances tried, if none settled it
     exhausted: bool = False  # whether a limit stopped any of them
 
     def to_json(self, first_row: int = 0) -> dict[str, Any]:

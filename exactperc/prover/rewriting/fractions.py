@@ -5,11 +5,12 @@ from typing import NamedTuple
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, normal, of_atoms, total
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import Term
+from exactperc.kernel.logic.terms import Term, relation
 from exactperc.prover.algebra.equations import Equations, Pivot
 from exactperc.prover.algebra.monomials import atoms, degree
 from exactperc.prover.search.context import Context
 
+_HEADS = ("/", "sqrt", "sin", "abs")
 Zeros = list[tuple[Polynomial, Theorem]]
 
 
@@ -25,25 +26,37 @@ def together(context: Context, polynomial: Polynomial) -> Together:
     """Outer atoms go first, since they may bring inner ones out."""
     reciprocals: list[Term] = []
     zeros: Zeros = []
-    done = set()
-    while atom := next(
-        (a for a in atoms(polynomial) if a.head in ("/", "sqrt") and a not in done), None
-    ):
+    done: set[Term] = set()
+    while pending := [a for a in atoms(polynomial) if a.head in _HEADS and a not in done]:
+        atom, before = pending[0], of_atoms(*reciprocals)
         done.add(atom)
-        before = of_atoms(*reciprocals)
-        if atom.head == "sqrt":
-            if degree(polynomial, atom) > 1 and (
-                square := context.axiom("sqrt_square", x=atom.args[0])
-            ):
-                reduction = Equations([], [Pivot(square, atom, 2, UNIT)]).reduce(polynomial)
-                polynomial = reduction.remainder
-                zeros += [(before * factor, fact) for factor, fact in reduction.zeros]
-        elif inverse := context.axiom("reciprocal", x=atom.args[1]):
-            power = degree(polynomial, atom)
+        power = degree(polynomial, atom)
+        if atom.head == "/" and (inverse := context.axiom("reciprocal", x=atom.args[1])):
             polynomial, factor = _cleared(polynomial, atom)
             reciprocals += [atom] * power
             zeros.append((before * factor, inverse))
+        elif power > 1 and (square := square_of(context, atom)):
+            reduction = Equations([], [Pivot(square, atom, 2, UNIT)]).reduce(polynomial)
+            polynomial = reduction.remainder
+            zeros += [(before * factor, fact) for factor, fact in reduction.zeros]
     return Together(reciprocals, polynomial, zeros)
+
+
+def square_of(context: Context, atom: Term) -> Theorem | None:
+    """An equation whose gap is the atom's square, less something simpler."""
+    match atom.head, atom.args:
+        case "sqrt", (x,):
+            return context.axiom("sqrt_square", x=x)
+        case "sin", (x,):
+            return context.recall(relation(atom**2 + Term("cos", x) ** 2, "==", 1))
+        case "abs", (x,):
+            return context.recall(relation(atom**2, "==", x**2))
+        case "delta", _:
+            return context.recall(relation(atom**2, "==", atom))
+    for fact in context.comparisons:  # such as that a label's square is 1
+        if fact.formula.head == "==" and (gap(fact.formula) - of_atoms(atom, atom)).constant():
+            return fact
+    return None
 
 
 def _cleared(polynomial: Polynomial, reciprocal: Term) -> tuple[Polynomial, Polynomial]:

@@ -13,6 +13,7 @@ from exactperc.prover import steps
 from exactperc.prover.algebra.equations import Equations, Pivot, Reduction
 from exactperc.prover.algebra.monomials import atoms, degree, divisible_part
 from exactperc.prover.rewriting import functions, ranges
+from exactperc.prover.rewriting.fractions import square_of
 from exactperc.prover.rewriting.signs import Inside, SignedContext, is_index
 from exactperc.prover.search.convergence import facts_about as values_of_limit
 
@@ -75,23 +76,9 @@ class Rewriter:
                         inverse := self.context.axiom("reciprocal", x=atom.args[1])
                     ):
                         yield top * (1 / Fraction(below[leading])), inverse
-            elif degree(polynomial, atom) > 1 and (square := self._square(atom)):
+            is_squared = degree(polynomial, atom) > 1 and (atom.head != "sin" or self.unfolding)
+            if is_squared and atom.head != "/" and (square := square_of(self.context, atom)):
                 yield divisible_part(polynomial, (atom, atom)), square
-
-    def _square(self, atom: Term) -> Theorem | None:
-        """An equation whose gap is the atom's square, less something simpler."""
-        if atom.head == "delta":
-            return self.context.recall(relation(atom**2, "==", atom))
-        if atom.head == "abs":
-            return self.context.recall(relation(atom**2, "==", atom.args[0] ** 2))
-        if atom.head == "sin" and self.unfolding:
-            return self.context.recall(relation(atom**2 + Term("cos", *atom.args) ** 2, "==", 1))
-        if atom.head == "sqrt":
-            return self.context.axiom("sqrt_square", x=atom.args[0])
-        for fact in self.context.comparisons:
-            if fact.formula.head == "==" and (gap(fact.formula) - of_atoms(atom, atom)).constant():
-                return fact
-        return None
 
     def _atom(self, atom: Term) -> Theorem | None:
         if atom not in self._rewritten:
