@@ -10,7 +10,6 @@ import pytest
 
 import exactperc as ep
 from exactperc import plots
-from exactperc.claims.page import figures, typesetting
 
 X, Y = [[1, 3], [2, 5], [4, 1]], [1, 1, -1]
 SETTINGS = {
@@ -55,14 +54,11 @@ def test_a_saved_figure_has_the_same_bytes(tmp_path, caplog, name):
     assert not caplog.records
 
 
-def test_the_report_has_the_same_formulas_and_figures():
-    def parts():
-        figures._html.cache_clear()
-        return typesetting.typeset(r"\frac{a}{b}"), figures.figures_for("two-layer-gradients")
-
-    with matplotlib.rc_context(SETTINGS | {"mathtext.default": "bf"}):
-        styled = parts()
-    assert styled == parts()
+def test_the_report_is_the_same():
+    report = ep.verify("hard-sign-gradient")
+    with matplotlib.rc_context(SETTINGS):
+        styled = report.to_html()
+    assert "<svg" in styled and styled == report.to_html()
 
 
 def test_the_callers_own_savefig_needs_no_latex():
