@@ -4,7 +4,6 @@ import ast
 import multiprocessing
 import resource
 import subprocess
-import time
 
 from benchmarks.statements import tree
 
@@ -90,8 +89,9 @@ def _sign(op):
 
 
 def maxima_verdict(row, seconds):
+    has_sums = "Sum(" in row["statement"] or "C(" in row["statement"]
     script = [
-        'load("simplify_sum")',
+        *(['load("simplify_sum")'] if has_sums else []),
         "sigmoid(x) := 1/(1 + exp(-x))",
         "C(P, N) := 2*sum(binomial(P - 1, k_), k_, 0, N - 1)",
         *(f"declare({name}, integer)" for name in row["integer"]),
@@ -102,24 +102,14 @@ def maxima_verdict(row, seconds):
         f"answer: is({_maxima(tree(row['statement']), goal=True)})",
         'print("ANSWER", answer, elapsed_run_time() - start)',
     ]
-    limit = (seconds + _MAXIMA_START,) * 2
-    begun = time.monotonic()
-    try:
-        output = subprocess.run(
-            [
-                "maxima",
-                "--very-quiet",
-                "--batch-string",
-                "$ ".join(["prederror: false", *script, ""]),
-            ],
-            input="",
-            capture_output=True,
-            text=True,
-            timeout=10 * limit[0],
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, limit),
-        ).stdout
-    except subprocess.TimeoutExpired:
-        return "undecided", time.monotonic() - begun
+    limit = (seconds + (_MAXIMA_START if has_sums else 0),) * 2
+    output = subprocess.run(
+        ["maxima", "--very-quiet", "--batch-string", "$ ".join(["prederror: false", *script, ""])],
+        input="",
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, limit),
+    ).stdout
     words = next((line.split() for line in output.splitlines() if line.startswith("ANSWER")), [])
     if len(words) != 3:
         return "undecided", seconds

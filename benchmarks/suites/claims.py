@@ -53,13 +53,13 @@ def run(bench):
 
 
 def identity(bench, left, right):
-    from exactperc.kernel.logic import polynomials, rules
+    from exactperc.kernel.logic import polynomials
 
     statement, code = f"{left} == {right}", SIMPLIFY.format(f"{left} - ({right})")
 
     def ours():
-        polynomials.normal.cache_clear()
-        rules.gap.cache_clear()
+        for remembered in (polynomials.normal, polynomials.canonical, polynomials.gap):
+            remembered.cache_clear()
         if ep.claim(statement, given="n >= 0").level != "proved":
             raise ArithmeticError("not proved")
 

@@ -69,13 +69,12 @@ class Rewriter:
     def _cancellations(self, polynomial: Polynomial) -> Iterator[tuple[Polynomial, Theorem]]:
         """Multiples of laws such as x (1/x) == 1 that take the place of a product."""
         for atom in atoms(polynomial):
-            if atom.head == "/":
-                if len(below := normal(atom.args[1]).terms) <= _MOST_TERMS_TO_CANCEL:
-                    leading = max(below, key=_degree_first)
-                    if (top := divisible_part(polynomial, (*leading, atom))) and (
-                        inverse := self.context.axiom("reciprocal", x=atom.args[1])
-                    ):
-                        yield top * (1 / Fraction(below[leading])), inverse
+            below = normal(atom.args[1]).terms if atom.head == "/" else {}
+            if 0 < len(below) <= _MOST_TERMS_TO_CANCEL:
+                leading = max(below, key=_degree_first)
+                top = divisible_part(polynomial, (*leading, atom))
+                if top and (inverse := self.context.axiom("reciprocal", x=atom.args[1])):
+                    yield top * (1 / Fraction(below[leading])), inverse
             is_squared = degree(polynomial, atom) > 1 and (atom.head != "sin" or self.unfolding)
             if is_squared and atom.head != "/" and (square := square_of(self.context, atom)):
                 yield divisible_part(polynomial, (atom, atom)), square
