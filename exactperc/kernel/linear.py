@@ -166,7 +166,8 @@ def fields_of(rows: Rows, weights: Sequence[int]) -> Iterator[int | fmpz]:
     for row in rows:
         field = sum(map(mul, row, weights))
         # A float or a NumPy integer, which may round or overflow, shows in the type of the sum.
-        require(type(field) is int, "rows and weights must hold Python integers")
+        if type(field) is not int:
+            raise Rejected("rows and weights must hold Python integers")
         yield field
 
 

@@ -140,6 +140,7 @@ def test_a_balance_gives_its_null_space():
     (null,) = linear.check_balance([[4, 6], [-2, -3]], [1, 2], AXES[:1])
     assert null in ([3, -2], [-3, 2])
     assert linear.null_space([], 2) == AXES
+    assert linear.fields_under([[1, 2]], [[0, 0]]) == [[0]]
     assert linear.fields_under([[1, 2], [3, 4]], [[0, 0], [5, -1]]) == [[0, 3], [0, 11]]
 
 

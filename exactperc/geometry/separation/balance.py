@@ -59,8 +59,9 @@ def balances_or_direction(rows: Integers) -> Iterator[Balance | Direction]:
 
 def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
     emphasis, stride, last = picture.even_emphasis()[chosen], 1, np.zeros(len(chosen), bool)
+    columns = None
     for _ in range(_MOST_ROUNDS):
-        columns, floats = picture.focus(chosen, emphasis)
+        columns, floats = picture.focus(chosen, emphasis, columns)
         if not len(columns):
             yield Balance(chosen[:1].tolist(), [1])
             return
@@ -72,7 +73,7 @@ def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
         shares = emphasis[tied] + np.log2(multipliers[tied])
         # Coordinates made without many of the rows would only have to be undone.
         closer = picture if tied.mean() > _MOST_ROWS else copy(picture)
-        if guess := _with_probes(closer, chosen[tied], shares):
+        if guess := _with_probes(closer, chosen[tied], shares, columns):
             yield guess
         # Rows can lie hundreds of digits apart, so the stride doubles while nothing changes.
         stride, last = min(2 * stride, _LONGEST_STRIDE) if (tied == last).all() else 1, tied
@@ -91,7 +92,7 @@ def balance_of_few(rows: Integers) -> Balance | None:
     shares = qr(floats, check_finite=False)[0][:, -1]
     if not (shares * shares[0]).min() > 0:
         return None
-    return _with_probes(picture, everything, emphasis + np.log2(np.abs(shares)))
+    return _with_probes(picture, everything, emphasis + np.log2(np.abs(shares)), columns)
 
 
 def balances_of_few(rows: Integers, multipliers: list[int]) -> Iterator[Balance]:
@@ -103,8 +104,8 @@ def balances_of_few(rows: Integers, multipliers: list[int]) -> Iterator[Balance]
     picture, everything = Picture(rows), np.arange(len(rows))
     emphasis, kept = np.array([float(each.bit_length()) for each in multipliers]), everything
     for _ in range(_MOST_ROUNDS):
-        floats = whitened(picture.focus(everything, emphasis)[1])[0]
-        lifted = np.column_stack([floats, np.isin(everything, kept)])
+        columns, floats = picture.focus(everything, emphasis)
+        lifted = np.column_stack([whitened(floats)[0], np.isin(everything, kept)])
         support, shares, _ = nearest_in_cone(lifted, np.eye(lifted.shape[1])[-1])
         if not len(support):
             return
@@ -112,7 +113,7 @@ def balances_of_few(rows: Integers, multipliers: list[int]) -> Iterator[Balance]
         kept, change = support[clear], np.full(len(rows), np.log2(_CLEAR))
         change[kept] = np.log2(shares[clear])
         emphasis += change
-        guess = _with_probes(picture, kept, emphasis[kept])
+        guess = _with_probes(picture, kept, emphasis[kept], columns)
         if guess and guess.rank == len(kept) - 1:
             yield guess
 
@@ -126,13 +127,15 @@ def _plainly_separated(rows: Integers) -> NDArray[np.bool_]:
 
 
 @np.errstate(all="ignore")
-def _with_probes(picture: Picture, chosen: Indices, emphasis: Floats) -> Balance | None:
+def _with_probes(
+    picture: Picture, chosen: Indices, emphasis: Floats, among: Indices
+) -> Balance | None:
     """These rows with the multipliers 2^emphasis, unless the kernel is sure to reject them."""
     from scipy.linalg import lu
 
     if not len(chosen):
         return None
-    columns, terms = picture.focus(chosen, emphasis)
+    columns, terms = picture.focus(chosen, emphasis, among)
     if not len(columns):
         return Balance(chosen[:1].tolist(), [1])
     if len(chosen) <= len(columns):

@@ -62,19 +62,23 @@ class Picture:
         largest = (exponents - usual).max(axis=1, initial=_NO_EXPONENT)
         return np.where(present.any(axis=1), -largest, 0.0)
 
-    def focus(self, chosen: Indices, emphasis: Floats) -> tuple[Indices, Floats]:
+    def focus(
+        self, chosen: Indices, emphasis: Floats, among: Indices | None = None
+    ) -> tuple[Indices, Floats]:
         """Columns that span the chosen rows; and in them, those rows times 2^emphasis.
 
+        They are taken from `among`, if those are already known to span the rows.
         The result is well conditioned: columns that would spoil that are replaced first.
         """
         from scipy.linalg import qr, solve_triangular
 
+        columns = np.arange(len(self._shifts)) if among is None else among
         fractions, exponents = np.modf(emphasis[:, None])
         for _ in range(_MOST_REPLACEMENTS):
             sizes = self._exponents[chosen] + exponents.astype(np.int32)
             self._shifts = sizes.max(axis=0)
             floats = np.ldexp(self._mantissas[chosen], sizes - self._shifts) * np.exp2(fractions)
-            columns = np.flatnonzero(floats.any(axis=0))
+            columns = columns[floats.any(axis=0)[columns]]
             if not len(columns):
                 break
             triangle, order = qr(floats[:, columns], mode="r", pivoting=True, check_finite=False)

@@ -1,5 +1,6 @@
 """What floating point suggests. A wrong guess costs time, and never changes an answer."""
 
+from fractions import Fraction
 from math import log2
 from typing import Any, NamedTuple
 
@@ -7,7 +8,6 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.points import Points
 from exactperc.geometry.separation.dense import Floats, Indices, inverse, product
 from exactperc.geometry.separation.problem import SeparationProblem, sorted_sample
@@ -39,12 +39,8 @@ def guess_separation(problem: SeparationProblem) -> Guess:
     fields = product(rows, weights)
     if not 0 < fields.min() <= fields.max() < np.inf:
         return Guess(support)
-    normal = [
-        to_fmpq(weight) / to_fmpq(scale) / fmpq(2) ** exponent
-        for weight, scale, exponent in zip(
-            weights.tolist(), problem.points.scales, exponents.tolist(), strict=False
-        )
-    ]
+    columns = zip(weights.tolist(), problem.points.scales, exponents.tolist(), strict=False)
+    normal = [_unscaled(*column) for column in columns]
     return Guess(support, normal, fields)
 
 
@@ -76,6 +72,12 @@ def guess_probes(rows: Floats) -> tuple[int, list[list[int]]] | None:
     if not (multipliers.min() > 0 and np.isfinite(probes).all()):
         return None
     return last, probes.astype(np.int64).tolist()
+
+
+def _unscaled(weight: float, scale: Fraction, exponent: int) -> fmpq:
+    """weight / (scale x 2^exponent)"""
+    (top, bottom), (over, under) = weight.as_integer_ratio(), scale.as_integer_ratio()
+    return fmpq(top * under << max(-exponent, 0), bottom * over << max(exponent, 0))
 
 
 def _unit_columns(points: Points, *, centred: bool) -> tuple[Floats, NDArray[Any]]:

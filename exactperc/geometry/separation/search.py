@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactperc.exact.numbers import to_fmpq
 from exactperc.exact.points import Points
 from exactperc.geometry.feasibility import (
     balance_columns,
@@ -147,7 +146,7 @@ def weights_near(
 
 
 def scales_of(points: Points) -> list[fmpq]:
-    return list(map(to_fmpq, points.scales))
+    return [fmpq(*scale.as_integer_ratio()) for scale in points.scales]
 
 
 def _surround(problem: SeparationProblem, chosen: list[int]) -> Balance | None:
