@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from exactperc.exact.numbers import to_fraction
 from exactperc.limits import require_within
 from exactperc.networks.model.equations import Model, Role
-from exactperc.networks.model.expressions import ZERO, Expression, Index, Indices
+from exactperc.networks.model.expressions import ZERO, Expression, Index, Indices, union
 
-NUMBERS = 20_000_000  # the entries of all the arrays
+NUMBERS = 40_000_000  # the entries of all the arrays
 MULTIPLICATIONS = 4_000_000_000  # in the forward pass
 
 
@@ -93,13 +93,17 @@ class Network:
 
     @cached_property
     def multiplications(self) -> int:
-        return 1 + sum(self._count(p.args[0].free) for p in self._parts() if p.op == "sum")
+        sums = (part for part in self._parts() if part.op == "sum")
+        return 1 + sum(self._count(part.free + part.indices) for part in sums)
 
     def require_limits(self) -> None:
         names = *self.model.given, *self.model.equations
         numbers = sum(self._count(self.model.indices(name)) for name in names)
         # A product under a sum is never written out.
-        written = (self._count(part.free) for part in self._parts() if part.op not in ("*", "/"))
+        parts = (part for part in self._parts() if part.op not in ("*", "/"))
+        written = [
+            self._count(union(p.free, () if _sums_a_product(p) else p.indices)) for p in parts
+        ]
         what = "the number of weights, inputs and values of all layers"
         require_within(max([numbers, *written]), NUMBERS, what)
         require_within(self.multiplications, MULTIPLICATIONS, "the number of multiplications")
@@ -112,3 +116,8 @@ class Network:
         while waiting:
             yield (part := waiting.pop())
             waiting += part.args
+
+
+def _sums_a_product(part: Expression) -> bool:
+    is_product = part.op == "sum" and part.args[0].op in ("*", "/")
+    return is_product and set(part.indices) <= set(part.args[0].free)

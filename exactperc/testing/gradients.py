@@ -8,6 +8,7 @@ import numpy as np
 from exactperc.errors import InputError, UndecidedError, quoted
 from exactperc.exact.floats import FLOAT64, FLOAT_TYPES, FloatType, to_float_type
 from exactperc.exact.numbers import to_fraction
+from exactperc.networks.arithmetic.doubles import suitable_threads
 from exactperc.networks.arithmetic.run import Array
 from exactperc.networks.network import Network, Slot
 from exactperc.networks.sources import scikit, to_network
@@ -58,7 +59,7 @@ def assert_gradient(
     elif strict:
         rtol = judge.dtype.ulp(1) ** 0.5
     parts = {slot: _doubles(part, slot, judge.title(slot)) for slot, part in given.items()}
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), suitable_threads(network.multiplications):
         fault = _shape_fault(judge, parts)
         if not fault and not judge.is_plainly_right(parts):
             fault = judge.fault(parts)

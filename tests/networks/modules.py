@@ -92,6 +92,17 @@ MODULES = {
         lambda: Written(lambda m, x: x + F.silu(m.a(x)) * m.b(m.a(x)), a=linear(), b=linear()),
         (3, 4),
     ),
+    "recurrent": (
+        lambda: Written(lambda m, x: m.c(x, m.c(x)).addcmul(x, x), c=nn.RNNCell(4, 4)),
+        (3, 4),
+    ),
+    "stacked": (
+        lambda: Written(
+            lambda m, x: m.e(x, src_key_padding_mask=torch.tensor([[0, 0, 1], [0, 0, 0]]).bool()),
+            e=nn.TransformerEncoder(encoder(batch_first=True), 2).eval(),
+        ),
+        (2, 3, 4),
+    ),
     "in place": (lambda: Written(in_place, a=linear()), (3, 4)),
     "own norm": (lambda: Written(own_norm, a=linear()), (3, 4)),
     "joined": (

@@ -74,6 +74,22 @@ def test_an_encoder_is_its_layers_to_forty_digits():
     assert whole["gradient"][1] == [t for c in "qkv" for t in parts["gradient"][0][f"b{c}"]]
 
 
+def test_every_path_through_attention_has_the_exact_scale():
+    attention, x = nn.MultiheadAttention(4, 2), torch.randn(3, 4)
+    fused = nn.functional.scaled_dot_product_attention
+    pairs = [
+        (attention, Written(lambda m, x: m.a(x, x, x, need_weights=False), a=attention), x),
+        (
+            Written(lambda _, x: fused(x, x, x)),
+            Written(lambda _, x: fused(*[x[None, None]] * 3)),
+            x[:, :3],
+        ),
+    ]
+    for *modules, rows in pairs:
+        first, second = (ep.gradient(m, rows, upstream=rows, digits=40).loss for m in modules)
+        assert str(first) == str(second)
+
+
 def test_the_sum_of_a_fresh_encoder_has_zero_gradient_before_its_last_norm(monkeypatch):
     monkeypatch.setattr("exactperc.networks.arithmetic.precision.TERMS", 0)
     result = ep.gradient(encoder(), torch.randn(3, 4), upstream=torch.ones(3, 4))

@@ -144,6 +144,7 @@ def test_a_kink_is_named_by_its_array():
         ("l = log(-s)", "l takes the logarithm of a number that is not positive"),
         ("l = 1/(s - 1)", "l divides by zero"),
         ("l = sqrt(s - 1)", "the derivative by s divides by zero"),
+        ("l = Sum(s, (i, 1, 1000000000))", "past the limit"),
         ("h[i] = x[i]", "it needs a loss or upstream"),
         ("constant c\nl = c*s", 'constants has no "c"'),
     ],

@@ -1,7 +1,8 @@
 """Works through a program's equations, on whole arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -114,16 +115,20 @@ class Reading(ABC):
         return value if full else np.broadcast_to(value, self.shape(indices))
 
     def _solve(self, name: str) -> Array:
-        self.defining, equation = name, self.program[name]
+        self._recent.clear()
+        with self._working_on(name):
+            return self.spread(self.program[name].body, self.program[name].indices)
+
+    @contextmanager
+    def _working_on(self, name: str) -> Iterator[None]:
+        self.defining = name
         try:
-            return self.spread(equation.body, equation.indices)
+            yield
         except UndecidedError:
             raise
         except ArithmeticError as error:
             what = name.replace(GRADIENT, "the derivative by ")
             raise InputError(f"at these values, {what} {error}") from None
-        finally:
-            self._recent.clear()
 
     def _put(self, part: Expression) -> Array:
         layout, shape = part.label, self.shape(part.indices)
@@ -167,7 +172,8 @@ class Run(Reading):
         at = {index: slice(i, i + 1) for index, i in zip(indices, place, strict=True)}
         keys: list[Any] = [tuple(at.get(i, slice(None)) for i in f.free) for f in factors]
         rows = (self.value(factor)[key] for factor, key in zip(factors, keys, strict=True))
-        return contract(body, rows, self.product).item()
+        with self._working_on(name):
+            return contract(body, rows, self.product).item()
 
     def compute(self, part: Expression) -> Any:
         match part.op:

@@ -48,7 +48,7 @@ def to_network(
     if upstream is not None and (label is not None or loss or reduction != "sum"):
         raise InputError("upstream takes the place of label, loss and reduction: leave them out")
     if scikit.is_mlp(layers):
-        mlp, layers = layers, scikit.layers_of(layers)
+        mlp, layers = layers, scikit.layers_of(layers, x)
         if upstream is None and (loss := loss or scikit.loss_of(mlp)) == scikit.loss_of(mlp):
             label = label if label is None else scikit.class_numbers(mlp, label)
     network = _forward(layers, x, label)

@@ -14,9 +14,12 @@ def is_mlp(value: Any) -> bool:
     return any(kind.__name__ == "BaseMultilayerPerceptron" for kind in type(value).__mro__)
 
 
-def layers_of(mlp: Any) -> list[dict[str, Any]]:
+def layers_of(mlp: Any, x: Any) -> list[dict[str, Any]]:
     if not hasattr(mlp, "coefs_"):
         raise InputError(f"the {type(mlp).__name__} is not fitted")
+    fitted, given = list(getattr(mlp, "feature_names_in_", [])), list(getattr(x, "columns", []))
+    if fitted and given and fitted != given:
+        raise InputError(f"x has the columns {quoted(given)}, but fit took {quoted(fitted)}")
     activation = "sigmoid" if mlp.activation == "logistic" else mlp.activation
     pairs = zip(mlp.coefs_, mlp.intercepts_, strict=True)
     layers = [{"W": W.T, "b": b, "activation": activation} for W, b in pairs]

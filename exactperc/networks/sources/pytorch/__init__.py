@@ -17,11 +17,11 @@ from exactperc.networks.sources.pytorch.operations import MASKABLE, MOVES, RULES
 from exactperc.networks.sources.pytorch.tape import Tape, Unsupported, axes, tensors_in
 
 # These read only the shape and the dtype of their argument.
-_FRESH = {
+_SHAPE_ONLY = {
     pattern.format(kind)
     for kind in ("empty", "zeros", "ones", "full")
     for pattern in ("{}_like", "new_{}")
-}
+} | {"_nested_tensor_from_mask_left_aligned"}
 _RANDOM = "it draws random numbers, as dropout does: call .eval(), or set dropout to 0"
 
 
@@ -108,7 +108,7 @@ class _Recorder(TorchDispatchMode):  # type: ignore[no-untyped-call]
         tape, rule = self.tape, RULES.get(name)
         if not rule and torch.Tag.nondeterministic_seeded in func.tags:
             raise Unsupported(_RANDOM)
-        followed = name not in _FRESH and any(map(tape.follows, tensors_in((args, kwargs))))
+        followed = name not in _SHAPE_ONLY and any(map(tape.follows, tensors_in((args, kwargs))))
         if followed and (name == "detach" or func is torch.ops.aten.view.dtype):
             raise Unsupported("it hides a value from the gradient")
         if name == "lift_fresh":  # how torch.tensor(...) shows
@@ -145,7 +145,14 @@ class _Exits(TorchFunctionMode):
         exits = "tolist", "numpy", "__array__", "__dlpack__", "data_ptr", "item"
         if name in exits and self.tape.follows(args[0]):
             _refuse(name, "it takes a value out of PyTorch")
-        return func(*args, **(kwargs or {}))
+        if name == "multi_head_attention_forward":
+            self.tape.expect_scale(args[3] // args[4])  # the width over the heads
+        elif name == "scaled_dot_product_attention" and not (kwargs or {}).get("scale"):
+            self.tape.expect_scale(next(tensors_in((args, kwargs))).shape[-1])
+        try:
+            return func(*args, **(kwargs or {}))
+        finally:
+            self.tape.meanings.clear()
 
 
 def _refuse(operation: str, reason: str) -> NoReturn:

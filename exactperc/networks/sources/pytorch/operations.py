@@ -241,6 +241,9 @@ RULES: dict[str, Rule] = {
     "sub": _subtract,
     "rsub": lambda tape, a, b, alpha=1: _subtract(tape, b, a, alpha),
     "mul": _plain(lambda a, b: a * b),
+    "addcmul": lambda tape, c, a, b, value=1: (
+        tape.read(c) + tape.read(a) * tape.read(b) * tape.read(value)
+    ),
     "div": _divide,
     "neg": _plain(lambda x: -x),
     "reciprocal": _plain(lambda x: 1 / x),

@@ -7,7 +7,9 @@ reshape, is understood from its strides alone, and a write in place is seen thro
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from itertools import accumulate
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,6 +71,13 @@ class Tape:
         self._held: dict[int, list[_Held]] = defaultdict(list)
         self._owned: dict[int, Any] = {}  # kept alive, so that no address is used twice
         self._allows_infinity = self.met_infinity = False
+        self.meanings: dict[float, Expression] = {}  # floats that stand for irrational numbers
+
+    def expect_scale(self, width: int) -> None:
+        """PyTorch's attention divides by the root of a head's width, in one step or in two."""
+        self.meanings[sqrt(1 / width)] = lift(width) ** Fraction(-1, 2)
+        self.meanings[sqrt(1 / sqrt(width))] = lift(width) ** Fraction(-1, 4)
+        self.meanings.pop(1, None)
 
     def given(self, role: Role, name: str, tensor: Any, exact: Exact) -> str:
         array = self.network.add(role, f"{role} {name}", axes(tensor.shape), exact)
@@ -113,6 +122,8 @@ class Tape:
     def read(self, value: Any, indices: Sequence[Index] | None = None) -> Expression:
         """A tensor at these indices, one for each of its axes; or a Python number."""
         if not isinstance(value, torch.Tensor):
+            if value in self.meanings:
+                return self.meanings[value]
             return (
                 ZERO
                 if self._is_infinite(value == -np.inf)
