@@ -56,8 +56,13 @@ class Attempts:
     def decide(self, seconds: float) -> Decision:
         """Each attempt has a short turn. Those that were cut short then share what time is left."""
         start, pending = thread_time(), self._attempts()
+
+        def left() -> float:
+            return seconds - (thread_time() - start - self._replay_seconds)
+
         for attempt in pending:
-            if decision := self._run(attempt, min(_SHORT_TURN, seconds / len(pending) / 2)):
+            turn = min(_SHORT_TURN * min(attempt.weight, 1), seconds / 6)
+            if decision := self._run(attempt, min(turn, left())):
                 return decision
         for is_last in (
             False,
@@ -65,9 +70,8 @@ class Attempts:
         ):  # what one leaves unused goes to those after it, and then to all again
             pending = [attempt for attempt in pending if not self._finished[attempt]]
             for i, attempt in enumerate(pending):
-                left = seconds - (thread_time() - start - self._replay_seconds)
-                share = left * attempt.weight / sum(later.weight for later in pending[i:])
-                is_worth_it = not is_last or left > seconds / 4
+                share = left() * attempt.weight / sum(later.weight for later in pending[i:])
+                is_worth_it = not is_last or left() > seconds / 4
                 if is_worth_it and (decision := self._run(attempt, share)):
                     return decision
         return self._undecided()

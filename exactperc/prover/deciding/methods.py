@@ -15,7 +15,7 @@ from exactperc.prover.rewriting.summands import replaced
 from exactperc.prover.search import moves
 from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.search.convergence import value_of
-from exactperc.prover.search.unaided import unaided
+from exactperc.prover.search.unaided import by_known_theorems, unaided
 from exactperc.prover.steps import Stuck, instance
 
 _DISTANCES: tuple[Rational, ...] = (1, 100, Fraction(1, 100))
@@ -36,11 +36,11 @@ class Method(NamedTuple):
 
 METHODS = [
     Method("rewriting", by_rewriting, weight=2),
-    Method("algebra", Context.close),
+    Method("known theorems", by_known_theorems),
     Method(
         "induction with rewriting", by_induction, lambda heads: bool(heads & {"sum", "product"})
     ),
-    Method("known theorems, cases and induction", unaided, weight=2),
+    Method("cases and induction", unaided, weight=2),
 ]
 
 

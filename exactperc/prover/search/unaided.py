@@ -15,11 +15,12 @@ from exactperc.kernel.logic.terms import (
     relation,
     subterms,
 )
-from exactperc.prover.algebra.monomials import atoms, divisible_part
+from exactperc.prover.algebra.monomials import all_atoms, atoms, divisible_part
 from exactperc.prover.search import congruence, moves
 from exactperc.prover.search.context import Context
+from exactperc.prover.search.matching import guesses
 from exactperc.prover.search.pool import Lemma
-from exactperc.prover.steps import Stuck, about
+from exactperc.prover.steps import Stuck, about, instance
 from exactperc.prover.syntax.items import Induction
 
 _DEEPEST, _MOST_SPLITS, _WIDEST_RANGE = 3, 5, 64
@@ -43,6 +44,22 @@ def unaided(context: Context, goal: Term, hints: Sequence[Lemma] = ()) -> Theore
         with suppress(Stuck):
             return _attempt(context, goal, [hints, [*hints, *relevant]], depth, may_induct=True)
     raise Stuck(goal, context.facts)
+
+
+def by_known_theorems(context: Context, goal: Term) -> Theorem:
+    """A quick look: only theorems that, once specialised, speak of the goal's own functions."""
+    targets = [atom for atom in dict.fromkeys(all_atoms(gap(goal))) if atom.args]
+    facts: dict[Term, Theorem] = {}
+    for theorem in _relevant(context, goal):
+        for values in guesses(theorem.formula, {}, targets, ()):
+            _, _, conclusion = parts_of(instance(theorem, values).formula)
+            found = all_atoms(gap(conclusion)) if conclusion.is_comparison else ()
+            named = {atom for atom in found if atom.head in ("call", "sum", *FUNCTIONS)}
+            if named and named.issubset(targets) and (fact := context.apply(theorem, values)):
+                facts[fact.formula] = fact
+    if not facts:
+        raise Stuck(goal)
+    return context.plus(*facts.values()).close(goal)
 
 
 def _without_denominators(context: Context) -> Iterator[Theorem]:
