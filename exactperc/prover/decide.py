@@ -48,10 +48,10 @@ def claim(
         _names(real, "real"),
     )
     parsed = parse_statement(typed, known_theory().definitions)
-    attempts = Attempts(parsed, known_theory(), where_defined=where_defined)
+    attempts = Attempts(parsed, known_theory(), float(allowed), where_defined=where_defined)
     if quick:
-        return attempts.quickly(float(allowed))
-    decision = attempts.decide(float(allowed))
+        return attempts.quickly()
+    decision = attempts.decide()
     if decision.verdict == "verified":
         return decision
     options = remarks.possible_integers(parsed, decision)
@@ -67,8 +67,10 @@ def _over_the_integers(typed: Typed, options: list[list[str]], seconds: float) -
         names = [name for name in option if name not in typed.reals]
         with suppress(InputError):  # as when no integer meets the conditions
             again = typed._replace(integers=[*typed.integers, *names])
-            attempts = Attempts(parse_statement(again, known_theory().definitions), known_theory())
-            if names and (found := attempts.decide(seconds)).level == "proved" and not found.detail:
+            attempts = Attempts(
+                parse_statement(again, known_theory().definitions), known_theory(), seconds
+            )
+            if names and (found := attempts.decide()).level == "proved" and not found.detail:
                 flags = " ".join(f"--integer {name}" for name in names)
                 yield f"it is proved over the integers: add {flags} if you meant those"
                 return

@@ -145,7 +145,7 @@ def test_a_proof_of_something_else_decides_nothing(monkeypatch):
 
 def test_an_undecided_answer_says_what_was_tried():
     finished = ep.claim("1/0 == 1/0")
-    assert "rewriting" in finished.tried
+    assert "where it is defined" in finished.tried
     assert (finished.exhausted, "did not run out" in str(finished)) == (False, True)
     stopped = ep.claim("(a+b+c+d+f+g)^300 >= -1", seconds=0.3)
     assert (stopped.exhausted, "ran out" in str(stopped)) == (True, True)

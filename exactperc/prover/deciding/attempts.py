@@ -1,15 +1,11 @@
 """Looks for a counterexample and for a proof in turn, harder each time."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cached_property, partial
-from time import thread_time
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
-from exactperc import limits
 from exactperc.exact.precision import working_precision
 from exactperc.kernel.instances import verdicts
-from exactperc.kernel.instances.values import NoValue
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.effort import Exhausted, time_limit
 from exactperc.kernel.logic.printing import show
@@ -19,62 +15,35 @@ from exactperc.kernel.rejection import Rejected
 from exactperc.prover.deciding import methods
 from exactperc.prover.deciding.decision import Contradictory, Decision, point_text, value_text
 from exactperc.prover.deciding.domain import Domain
+from exactperc.prover.deciding.schedule import SHORT_TURN, Attempt, Schedule
 from exactperc.prover.refuting.search import BITS, Counterexample, Search
-from exactperc.prover.search.context import Prover
+from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.statements import Statement
 from exactperc.prover.theory import Theory
 
-_SHORT_TURN = 0.15  # seconds
 _QUICK_TRIALS = 30
 
 
-class Attempt(NamedTuple):
-    """`run` gives a decision, or None if it has done all that it can."""
-
-    name: str
-    run: Callable[[], Decision | None]
-    weight: float = 1
-
-
 class Attempts:
-    def __init__(self, parsed: Statement, theory: Theory, *, where_defined: bool = False) -> None:
+    def __init__(
+        self, parsed: Statement, theory: Theory, seconds: float, *, where_defined: bool = False
+    ) -> None:
         self._parsed, self._theory, self._where_defined = parsed, theory, where_defined
-        self._search = Search(parsed)
+        self._schedule, self._search = Schedule(seconds), Search(parsed)
+        self._domain: Domain | None = None
         self._proofs: dict[Term, Theorem] = {}  # of the conclusions, as they are found
         self._obstacle = "no proof was found"
-        self._finished: dict[Attempt, bool] = {}
-        self._replay_seconds = 0.0
 
-    def quickly(self, seconds: float) -> Decision:
+    def quickly(self) -> Decision:
         """Only a few typical numbers are tried."""
         self._search = Search(self._parsed, shrinking=False)
         self._obstacle = "no proof was sought"
         attempt = Attempt("small numbers", partial(self._refute, Search.typical, _QUICK_TRIALS))
-        return self._run(attempt, seconds) or self._undecided()
+        return self._schedule.run([attempt]) or self._undecided()
 
-    def decide(self, seconds: float) -> Decision:
-        """Each attempt has a short turn. Those that were cut short then share what time is left."""
-        start, pending = thread_time(), self._attempts()
-
-        def left() -> float:
-            return seconds - (thread_time() - start - self._replay_seconds)
-
-        for attempt in pending:
-            turn = min(_SHORT_TURN * min(attempt.weight, 1), seconds / 6)
-            if decision := self._run(attempt, min(turn, left())):
-                return decision
-        for is_last in (
-            False,
-            True,
-        ):  # what one leaves unused goes to those after it, and then to all again
-            pending = [attempt for attempt in pending if not self._finished[attempt]]
-            for i, attempt in enumerate(pending):
-                share = left() * attempt.weight / sum(later.weight for later in pending[i:])
-                is_worth_it = not is_last or left() > seconds / 4
-                if is_worth_it and (decision := self._run(attempt, share)):
-                    return decision
-        return self._undecided()
+    def decide(self) -> Decision:
+        return self._schedule.run(self._attempts()) or self._undecided()
 
     def _attempts(self) -> list[Attempt]:
         def refute(
@@ -93,13 +62,25 @@ class Attempts:
             for method in methods.METHODS
             if method.suits(heads)
         )
+        # No proof can start before this, which also finds each limit.
+        defined = Attempt(
+            "where it is defined", self._find_domain, 2 * sum(a.weight for a in (first, *others))
+        )
         by_proof = Attempt("the value of each side", self._refute_by_proof, 0.5)
         if not parsed.variables:
             once = refute("working it out", Search.large, 1, 1)
-            return [once, first, *others, Attempt("working it out", self._work_out), by_proof]
+            return [
+                once,
+                defined,
+                first,
+                *others,
+                Attempt("working it out", self._work_out),
+                by_proof,
+            ]
         return [
             refute("small numbers", Search.smallest, 4),
             refute("small numbers", Search.typical, 4),
+            defined,
             first,
             refute("small numbers", Search.typical, 40),
             *others,
@@ -109,29 +90,6 @@ class Attempts:
             refute("large numbers", Search.large, 5_000, 0.7),
         ]
 
-    def _run(self, attempt: Attempt, seconds: float) -> Decision | None:
-        self._finished[attempt] = True
-        try:
-            with time_limit(int(1000 * seconds)):
-                return attempt.run()
-        except (Stuck, NoValue):
-            pass
-        except (Exhausted, RecursionError):
-            self._finished[attempt] = False
-        except Rejected as error:  # as when a shipped proof file has been damaged
-            self._obstacle = f"the kernel rejected a step: {str(error).splitlines()[0]}"
-        return None
-
-    @contextmanager
-    def _checking(self) -> Iterator[None]:
-        """The kernel's last check, with the replay of shipped proofs, is no part of the search."""
-        start = thread_time()
-        try:
-            with time_limit(1000 * limits.PROOF_SECONDS):
-                yield
-        finally:
-            self._replay_seconds += thread_time() - start
-
     # Refuting
 
     def _refute(
@@ -140,7 +98,7 @@ class Attempts:
         with working_precision(BITS):
             if not (found := how(self._search, count)):
                 return None
-            with self._checking():
+            with self._schedule.checking():
                 formula = self._parsed.formula(found.conclusion)
                 left, right = map(value_text, verdicts.check_counterexample(formula, found.point))
             return self._refuted(found, f"the left side is {left} and the right side is {right}")
@@ -163,7 +121,7 @@ class Attempts:
                 equations = [tie, rules.combine(relation(sides[1], "==", sides[1]))]
             else:
                 continue
-            with self._checking(), suppress(Rejected, Stuck):
+            with self._schedule.checking(), suppress(Rejected, Stuck):
                 published = [domain.publish_as(e.formula, e) for e in equations]
                 with working_precision(BITS):
                     verdicts.check_rewritten(formula, found.point, published)
@@ -182,24 +140,25 @@ class Attempts:
 
     # Verifying
 
-    @cached_property
-    def _domain(self) -> Domain:
-        return Domain(self._theory, self._parsed, assuming=self._where_defined)
+    def _find_domain(self) -> None:
+        self._domain = Domain(self._theory, self._parsed, assuming=self._where_defined)
+        if self._domain.missing:
+            self._obstacle = self._domain.obstacle()
 
     def _prove(self, prover: Prover) -> Decision | None:
-        domain = self._domain
+        if not (domain := self._domain):
+            raise Exhausted("it has yet to be shown that the statement is defined")
         if domain.missing:
-            self._obstacle = domain.obstacle()
             return None
         for conclusion in self._parsed.conclusions:
             if conclusion not in self._proofs:
                 self._proofs[conclusion] = domain.closed(prover(domain.context, conclusion))
-        with self._checking():
+        with self._schedule.checking():
             stated = domain.statement
             theorems = [
                 domain.publish_as(stated.formula(c), self._proofs[c]) for c in stated.conclusions
             ]
-        is_met = self._is_met(stated)
+        is_met = self._is_met(domain, prover)
         if self._where_defined and not is_met:
             self._obstacle = "no numbers were found that meet the conditions"
             return None
@@ -212,19 +171,18 @@ class Attempts:
             assumed=[show(condition) for condition in domain.assumed],
         )
 
-    def _is_met(self, stated: Statement) -> bool:
+    def _is_met(self, domain: Domain, prover: Prover) -> bool:
         """Whether some numbers are found that meet the conditions. Anything is true of none."""
-        search = Search(stated._replace(conclusions=[])) if self._domain.assumed else self._search
-        with suppress(Exhausted), time_limit(int(1000 * _SHORT_TURN)), working_precision(BITS):
+        search = (
+            Search(domain.statement._replace(conclusions=[])) if domain.assumed else self._search
+        )
+        with suppress(Exhausted), time_limit(int(1000 * SHORT_TURN)), working_precision(BITS):
             for how in (Search.smallest, Search.typical, Search.large) * _QUICK_TRIALS:
                 if not search.is_met:
                     how(search, 4)
-        with suppress(Exhausted), time_limit(int(1000 * _SHORT_TURN)):
-            if (
-                not search.is_met
-                and not self._domain.assumed
-                and self._domain.context.search(FALSE)
-            ):
+        for refuter in () if search.is_met or domain.assumed else (Context.close, prover):
+            with suppress(Exhausted, Stuck), time_limit(int(1000 * SHORT_TURN)):
+                refuter(domain.context, FALSE)
                 raise Contradictory(
                     "the conditions contradict one another, so they cover no case at all"
                 )
@@ -251,14 +209,17 @@ class Attempts:
                 )
             tally = f"no counterexample among the instances tried: {search.passed:,}"
             tally += f", with {ranges}" if ranges else ""
-        cut_short = {attempt.name for attempt, done in self._finished.items() if not done}
-        names = dict.fromkeys(attempt.name for attempt in self._finished)
+        tried, rejection = self._schedule.tried(), self._schedule.rejection
+        obstacle = f"the kernel rejected a step: {rejection}" if rejection else self._obstacle
         return Decision(
             _text(self._parsed),
-            detail=f"{self._obstacle}; {tally}",
-            tried=[f"{name} (cut short)" if name in cut_short else name for name in names],
+            detail=f"{obstacle}; {tally}",
+            tried=[
+                name if is_finished else f"{name} (cut short)"
+                for name, is_finished in tried.items()
+            ],
             passed=search.passed,
-            exhausted=bool(cut_short),
+            exhausted=not all(tried.values()),
         )
 
 

@@ -15,7 +15,7 @@ from exactperc.kernel.instances.verdicts import MOST_TERMS, Point
 from exactperc.kernel.logic.effort import Exhausted, check_time
 from exactperc.kernel.logic.polynomials import by_order
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import Rational, Term
+from exactperc.kernel.logic.terms import LIMITS, Rational, Term, subterms
 from exactperc.prover.refuting import choices, conditions, descent
 from exactperc.prover.refuting.trials import FEW_TERMS, Place, Trial
 from exactperc.prover.syntax.statements import Statement
@@ -127,7 +127,8 @@ class Search:
                 holds = Evaluator(most_terms).truth(conclusion, trial.values())
                 is_open = holds is None and conclusion.head in ("<", ">", "!=")
             except NoValue:
-                holds, is_open, is_settled = None, True, False
+                is_open = any(part.head in LIMITS for part in subterms(conclusion))
+                holds, is_settled = None, False
             if holds is False:
                 return conclusion
             is_new = all(trial.numbers != other.numbers for _, other in self.open)

@@ -260,7 +260,7 @@ class SignedContext(Context):
             facts.append(self.axiom("pi_positive"))
         elif term.head == "sigmoid":
             facts.append(self.recall(relation(term, ">", 0)))
-        elif term.head == "delta" or (
+        elif term.head in ("delta", "floor") or (
             term.head == "^" and is_integer(term.args[1]) and not any(facts)
         ):
             facts.append(self.recall(relation(term, ">=", 0)))
