@@ -45,6 +45,13 @@ class Reduction:
         goal = about(self.remainder, ">" if rules.is_strict(fact.formula) else ">=")
         return rules.combine(goal, zeros, [Product(1, [fact, *self.scale])])
 
+    def to(self, goal: Term, fact: Theorem | None) -> Theorem:
+        """A goal with the original gap, from a fact of its kind about the remainder, if any."""
+        facts = [fact] if fact else []
+        if goal.head == "==":
+            return rules.combine(goal, [*self.zeros, *((UNIT, f) for f in facts)], (), self.scale)
+        return rules.combine(goal, self.zeros, [Product(1, [f]) for f in facts], self.scale)
+
 
 class Equations:
     """Each pivot is reduced by those before it. `unsolved` holds the equations that gave none."""
@@ -74,12 +81,12 @@ class Equations:
         # A later pivot can raise the power of an atom that an earlier one had only lowered.
         for pivot in self.pivots + [pivot for pivot in self.pivots if pivot.power > 1]:
             if pivot.atom in present:
-                _eliminate(reduction, pivot)
+                eliminate(reduction, pivot)
                 present = {atom for monomial in reduction.remainder.terms for atom in monomial}
         return reduction
 
 
-def _eliminate(reduction: Reduction, pivot: Pivot) -> None:
+def eliminate(reduction: Reduction, pivot: Pivot) -> None:
     equation = gap(pivot.equation.formula)
     while top := divisible_part(reduction.remainder, (pivot.atom,) * pivot.power):
         if pivot.scale:

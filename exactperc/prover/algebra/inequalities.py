@@ -179,6 +179,12 @@ def _quotients(targets: Iterable[Monomial], polynomial: Polynomial) -> Iterable[
     return dict.fromkeys(filter(None, found))
 
 
+def sharpened(fact: Theorem) -> Theorem:
+    """An inequality, made as strong as it can be if it speaks only of integers."""
+    rounded = _rounded(gap(fact.formula), rules.is_strict(fact.formula))
+    return _round(fact, rounded) if rounded else fact
+
+
 @lru_cache(maxsize=1 << 12)
 def _rounded(polynomial: Polynomial, strict: bool) -> Polynomial | None:
     """Over the integers, 2n - 1 >= 0 and n > 0 both mean n - 1 >= 0. None if nothing is gained."""

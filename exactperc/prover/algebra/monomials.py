@@ -12,7 +12,6 @@ from exactperc.kernel.logic.polynomials import (
     by_order,
     normal,
     of_atoms,
-    total,
 )
 from exactperc.kernel.logic.terms import Rational, Term
 
@@ -49,8 +48,8 @@ def quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
 
 def divisible_part(polynomial: Polynomial, divisor: Monomial) -> Polynomial:
     """The terms that the monomial divides, each divided by it."""
-    divided = ((quotient(m, divisor), c) for m, c in polynomial.terms.items())
-    return Polynomial((m, c) for m, c in divided if m is not None)
+    parts = ((quotient(m, divisor), c) for m, c in polynomial.terms.items())
+    return Polynomial((m, c) for m, c in parts if m is not None)
 
 
 def lone_coefficient(polynomial: Polynomial, atom: Term) -> Rational | None:
@@ -95,9 +94,32 @@ def factors(polynomial: Polynomial) -> list[tuple[Polynomial, int]]:
         or not 1 < degree(polynomial) <= _HIGHEST_DEGREE_TO_FACTOR
     ):
         return []
+    return factored(polynomial)[1]
+
+
+def factored(polynomial: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, int]]]:
+    """A constant, and the irreducible factors with their powers. Each is written in one way."""
     names = atoms(polynomial)
-    _, found = to_flint(polynomial, names).factor()
-    return [(from_flint(factor, names), int(power)) for factor, power in found]
+    if not names:
+        return Fraction(polynomial.terms.get((), 0)), []
+    weight, found = to_flint(polynomial, names).factor()
+    powers = [(from_flint(factor, names), int(power)) for factor, power in found]
+    return Fraction(int(weight.p), int(weight.q)), powers
+
+
+def divided(top: Polynomial, bottom: Polynomial) -> Polynomial | None:
+    """The quotient, if there is no remainder."""
+    names = list(dict.fromkeys([*atoms(top), *atoms(bottom)]))
+    whole, rest = divmod(to_flint(top, names), to_flint(bottom, names))
+    return None if rest else from_flint(whole, names)
+
+
+def coefficients(polynomial: Polynomial, atom: Term) -> list[Polynomial]:
+    """What multiplies each power of the atom, from the power 0 up."""
+    found: list[list[tuple[Monomial, Rational]]] = [[] for _ in range(degree(polynomial, atom) + 1)]
+    for monomial, c in polynomial.terms.items():
+        found[monomial.count(atom)].append((tuple(a for a in monomial if a is not atom), c))
+    return list(map(Polynomial, found))
 
 
 def in_lowest_terms(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Polynomial]:
@@ -121,8 +143,11 @@ def to_flint(polynomial: Polynomial, names: list[Term]) -> fmpq_mpoly:
 
 
 def from_flint(polynomial: fmpq_mpoly, names: list[Term]) -> Polynomial:
-    return total(
-        of_atoms(*(atom for atom, count in zip(names, counts, strict=True) for _ in range(count)))
-        * Fraction(int(c.p), int(c.q))
+    order = sorted(range(len(names)), key=lambda i: by_order(names[i]))
+    return Polynomial(
+        (
+            tuple(names[i] for i in order for _ in range(counts[i])),
+            Fraction(int(c.p), int(c.q)),
+        )
         for counts, c in polynomial.terms()
     )

@@ -1,0 +1,84 @@
+"""Relates sums, products, factorials and binomials whose arguments differ by a small number."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.polynomials import by_order, gap, normal
+from exactperc.kernel.logic.rules import Theorem
+from exactperc.kernel.logic.terms import Term
+from exactperc.prover.algebra.monomials import all_atoms
+from exactperc.prover.library import known_theory
+from exactperc.prover.steps import function_of
+
+if TYPE_CHECKING:
+    from exactperc.prover.inequalities.region import Region
+
+_LONGEST, _LARGEST_OFFSET, _MOST_ROUNDS = 30, 4, 8
+
+
+def worked_out(region: "Region", atom: Term) -> Theorem | None:
+    """One step towards the value of an atom that has only a few terms."""
+    count = normal(_count(atom)).constant()
+    if count is None or count > _LONGEST:
+        return None
+    if atom.head == "call" and len(atom.args) > 2:
+        return _as_factorials(region, atom) or _step(region, atom)
+    return _step(region, atom)
+
+
+def related(region: "Region", goal: Term) -> "Region":
+    """With each such atom written by the one before it, if that occurs too."""
+    from exactperc.prover.inequalities.rewriting import rewritten
+
+    for _ in range(_MOST_ROUNDS):
+        gaps = [rewritten(region, gap(goal)).remainder, *(gap(f.formula) for f in region.facts)]
+        found = {a for p in gaps for a in all_atoms(p) if a.head in ("sum", "product", "call")}
+        if not (solution := dict(_equations(region, sorted(found, key=by_order)))):
+            break
+        region = region.solving(solution).plus(*region.facts)
+    return region
+
+
+def _equations(region: "Region", found: list[Term]) -> Iterator[tuple[Term, Theorem]]:
+    calls = [atom for atom in found if atom.head == "call"]
+    for atom in found:
+        equation = _as_factorials(region, atom) if len(calls) > 1 and atom in calls else None
+        if not equation and any(_follows(atom, other) for other in found):
+            equation = _step(region, atom)
+        if equation and atom not in region.solved:
+            yield atom, equation
+
+
+def _count(atom: Term) -> Term:
+    return atom.args[1] if atom.head == "call" else atom.args[2] - atom.args[1] + 1
+
+
+def _follows(atom: Term, other: Term) -> bool:
+    def fixed(term: Term) -> tuple[object, ...]:
+        return (term.args[0], *term.args[2:]) if term.head == "call" else (term.head, *term.args[:2])
+
+    offset = normal(_count(atom) - _count(other)).constant()
+    return fixed(atom) == fixed(other) and offset in range(1, _LARGEST_OFFSET + 1)
+
+
+def _step(region: "Region", atom: Term) -> Theorem | None:
+    if atom.head == "call":
+        definition, n, *others = atom.args
+        if not all(map(rules.fits, definition.args[1].args[1:-1], [n, *others])):
+            return None
+        at_zero, at_next = rules.unfold(definition)
+        return region.apply(at_next, [n - 1, *others]) if normal(n) else region.apply(at_zero, others)
+    function, *bounds = atom.args
+    values = [function_of(*function.args), *bounds]
+    return region.axiom(f"{atom.head}_last", *values) or region.axiom(f"{atom.head}_empty", *values)
+
+
+def _as_factorials(region: "Region", atom: Term) -> Theorem | None:
+    def factorial(x: Term) -> Term:
+        return Term("call", known_theory().definitions["factorial"], x)
+
+    if len(atom.args) != 3:
+        return None
+    _, n, k = atom.args
+    return region.law(atom, "==", factorial(n) / (factorial(k) * factorial(n - k)))

@@ -1,0 +1,68 @@
+"""The order in which the ways of proving an inequality are tried."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.polynomials import gap
+from exactperc.kernel.logic.rules import Product, Theorem
+from exactperc.kernel.logic.terms import FALSE, Term
+from exactperc.prover.algebra.monomials import atoms
+from exactperc.prover.inequalities import algebraic, bounds, cases, logarithms, pieces, slopes, variables
+from exactperc.prover.inequalities.clearing import cleared, root_of
+from exactperc.prover.inequalities.intervals import Box
+from exactperc.prover.inequalities.region import Region, Strategy, above_zero
+from exactperc.prover.inequalities.rewriting import rewritten
+from exactperc.prover.inequalities.samples import is_opaque, unknowns
+from exactperc.prover.steps import Stuck
+
+
+def search(region: Region, goal: Term) -> Theorem | None:
+    polynomial, strict = gap(goal), rules.is_strict(goal)
+    value = polynomial.constant()
+    if value is not None and (value > 0 or not (value or strict)):
+        return rules.combine(goal, products=[Product(value)] if value else [])
+    if (reduction := rewritten(region, polynomial)).zeros:
+        proof = region.prove(above_zero(reduction.remainder, strict=strict))
+        return proof and reduction.to(goal, proof)
+    if not region.samples.allow(polynomial, strict=strict):
+        return None
+    if not region.samples.size and (clash := region.linearly(FALSE)):
+        return rules.absurd(clash, goal)
+    if proof := algebraic.plainly(region, goal):
+        return proof
+    if (reduction := cleared(region, polynomial)).zeros:
+        proof = region.prove(above_zero(reduction.remainder, strict=strict))
+        return proof and reduction.to(goal, proof)
+    for strategy in _strategies(region, goal):
+        with suppress(Stuck):
+            if proof := strategy(region, goal):
+                return proof
+    return None
+
+
+def _by_computing(region: Region, goal: Term) -> Theorem | None:
+    return None if unknowns(gap(goal)) else Box(region).prove(goal)
+
+
+def _strategies(region: Region, goal: Term) -> Iterator[Strategy]:
+    yield from (_by_computing, algebraic.by_signs)
+    if cases.open_question(region, goal):
+        yield cases.by_cases
+        return
+    if algebraic.has_signed_factor(region, goal):
+        yield algebraic.by_factors
+        return
+    yield from (algebraic.in_one_atom, bounds.by_known_bound)
+    varying = [atom for atom in atoms(gap(goal)) if atom.free and not is_opaque(atom)]
+    if all(map(root_of, varying)):
+        yield from (algebraic.by_squaring, algebraic.by_products, bounds.by_rounding)
+        yield from (algebraic.by_squares, cases.by_sign_of_a_factor, cases.by_boundary)
+        yield from (pieces.by_intervals, slopes.by_slope, cases.by_least_integer)
+    else:
+        yield from (algebraic.by_products, variables.by_root, logarithms.by_exp, logarithms.by_log)
+        if any(map(root_of, varying)):
+            yield algebraic.by_squaring
+        yield from (pieces.by_intervals, slopes.by_slope, cases.by_sign_of_a_factor)
+        yield from (pieces.by_cutting, variables.by_reciprocal, logarithms.by_log_in_cases)
+        yield from (algebraic.by_squares, cases.by_least_integer)
