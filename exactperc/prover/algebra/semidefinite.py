@@ -4,10 +4,13 @@ It is a primal-dual interior-point method (the HKM direction, with Mehrotra's co
 """
 
 from collections import defaultdict
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 from exactperc.kernel.logic.effort import check_time
 
@@ -27,6 +30,17 @@ class Solution(NamedTuple):
     margin: float
     matrices: list[Array]
     obstacles: list[Array]
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def on_one_thread() -> AbstractContextManager[object]:
+    """These matrices are so small that further threads would only wait for one another."""
+    limit: AbstractContextManager[object] = _libraries().limit(limits=1, user_api="blas")
+    return limit
 
 
 def most_definite(blocks: list[Array], free: Array) -> Solution | None:

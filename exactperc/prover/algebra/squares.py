@@ -20,7 +20,7 @@ from exactperc.kernel.logic.polynomials import UNIT, by_order, gap
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import FALSE, Term, negation
 from exactperc.prover.algebra.monomials import atoms, from_flint, to_flint
-from exactperc.prover.algebra.semidefinite import LEAST_MARGIN, Array, most_definite
+from exactperc.prover.algebra.semidefinite import LEAST_MARGIN, Array, most_definite, on_one_thread
 from exactperc.prover.steps import by_contradiction
 
 _MOST_MONOMIALS, _MOST_PRODUCTS, _MOST_ENTRIES = 500, 70, 9_000
@@ -59,6 +59,12 @@ def by_squares(goal: Term, facts: Sequence[Theorem], extra_degree: int) -> Theor
     problem = _Problem(rules.assume(negation(goal)), facts, extra_degree)
     if problem.is_too_large:
         return None
+    with on_one_thread():
+        clash = _refuted(problem)
+    return clash and by_contradiction(goal, clash)
+
+
+def _refuted(problem: "_Problem") -> Theorem | None:
     multiples = list(problem.multiples())
     blocks = _pruned(list(problem.blocks()), multiples)
     for _ in range(_MOST_REDUCTIONS):
@@ -70,8 +76,7 @@ def by_squares(goal: Term, facts: Sequence[Theorem], extra_degree: int) -> Theor
         if solution is None:
             return None
         if solution.margin > LEAST_MARGIN:
-            clash = system.certificate(solution.matrices, solution.margin, problem.names)
-            return clash and by_contradiction(goal, clash)
+            return system.certificate(solution.matrices, solution.margin, problem.names)
         blocks = _pruned(_without_kernels(blocks, solution.obstacles), multiples)
     return None
 

@@ -10,6 +10,7 @@ from exactperc.kernel.logic.polynomials import UNIT
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
+from exactperc.prover import inequalities
 from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
 from exactperc.prover.rewriting.summands import replaced
 from exactperc.prover.search import moves
@@ -37,6 +38,13 @@ class Method(NamedTuple):
 METHODS = [
     Method("rewriting", by_rewriting, weight=2),
     Method("known theorems", by_known_theorems),
+    Method(
+        "squares, derivatives and known bounds",
+        inequalities.inequality,
+        lambda heads: bool(heads & {"real", "integer"}),
+        weight=3,
+    ),
+    Method("induction on an inequality", inequalities.by_induction, weight=2),
     Method(
         "induction with rewriting", by_induction, lambda heads: bool(heads & {"sum", "product"})
     ),

@@ -24,7 +24,7 @@ from exactperc.prover.algebra.monomials import (
 )
 from exactperc.prover.inequalities.clearing import of_angle, of_root
 from exactperc.prover.inequalities.region import Region, above_zero, required
-from exactperc.prover.inequalities.samples import meeting
+from exactperc.prover.inequalities.samples import contains, meeting
 from exactperc.prover.steps import about
 
 _EXTRA_DEGREES = (0, 1, 2, 3, 4)
@@ -119,7 +119,7 @@ def related(region: Region, goal: Term) -> list[Theorem]:
         if (atom := pending.pop()) in seen:
             continue
         seen.add(atom)
-        facts = [fact for fact in region.facts if atom in atoms(gap(fact.formula))]
+        facts = [fact for fact in region.facts if contains(gap(fact.formula).as_term(), atom)]
         is_paired = (
             atom.head in ("sin", "cos") and {Term(f, *atom.args) for f in ("sin", "cos")} <= seen
         )

@@ -1,15 +1,15 @@
 """Takes a comparison of any kind from a context to a region."""
 
 from exactperc.kernel.logic.polynomials import gap
+from exactperc.kernel.logic.rules import Theorem
+from exactperc.kernel.logic.terms import Term, relation
+from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.inequalities import recurrences
 from exactperc.prover.inequalities.algebraic import related
 from exactperc.prover.inequalities.clearing import cleared
-from exactperc.prover.inequalities.rewriting import rewritten
-from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import Term, relation
-from exactperc.prover import steps
 from exactperc.prover.inequalities.region import Region, required
+from exactperc.prover.inequalities.rewriting import rewritten
 from exactperc.prover.inequalities.search import search
 from exactperc.prover.search.context import Context
 from exactperc.prover.steps import Stuck

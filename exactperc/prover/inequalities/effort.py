@@ -10,7 +10,8 @@ from typing import TypeVar
 from exactperc.kernel.logic.effort import check_time
 from exactperc.kernel.logic.rules import Theorem
 
-Key, Value = TypeVar("Key"), TypeVar("Value")
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 _DEEPEST = 60
 _ALLOWANCES = (250, 1500, math.inf)  # of goals, for each choice in turn
 

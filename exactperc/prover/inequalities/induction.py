@@ -19,9 +19,16 @@ def by_induction(context: Context, goal: Term) -> Theorem:
     counts = [
         count
         for part in subterms(goal)
-        for count in {"sum": part.args[2:], "product": part.args[2:], "call": part.args[1:], "^": part.args[1:]}.get(part.head, ())
+        for count in {
+            "sum": part.args[2:],
+            "product": part.args[2:],
+            "call": part.args[1:],
+            "^": part.args[1:],
+        }.get(part.head, ())
     ]
-    variables = sorted({n for c in counts for n in c.free & goal.free if n.head == "integer"}, key=by_order)
+    variables = sorted(
+        {n for c in counts for n in c.free & goal.free if n.head == "integer"}, key=by_order
+    )
     for early in range(_MOST_EARLY_VALUES + 1):
         for n in variables:
             if least := moves.least_value(context, n):
@@ -32,7 +39,9 @@ def by_induction(context: Context, goal: Term) -> Theorem:
 
 def _from(context: Context, goal: Term, n: Term, start: Term, early: int) -> Theorem:
     if not early:
-        return moves.induction(context, goal, Induction(n, start), _with_hypothesis, _with_hypothesis)
+        return moves.induction(
+            context, goal, Induction(n, start), _with_hypothesis, _with_hypothesis
+        )
     condition = relation(n, ">=", start + 1)
 
     def branch(known: Context, _: Term) -> Theorem:

@@ -41,7 +41,11 @@ def by_log(region: Region, goal: Term) -> Theorem | None:
         return None
     for high, low in _sides(region, goal):
         if region.samples.allow(low) and (sign := region.positive(high)):
-            return _compared(region, goal, high, low) if region.positive(low) else _in_cases(region, goal, sign)
+            return (
+                _compared(region, goal, high, low)
+                if region.positive(low)
+                else _in_cases(region, goal, sign)
+            )
     return None
 
 
@@ -72,7 +76,7 @@ def by_exp(region: Region, goal: Term) -> Theorem | None:
     inside = {a for m in logs for a in atoms(gap(relation(m[0].args[0], ">", 0)))}
     others = Polynomial((m, c) for m, c in terms.items() if m not in logs)
     is_tidy = all(Term("exp", Polynomial([(m, 1)]).as_term()) in inside for m in others.terms)
-    if not logs or not is_tidy or "log" in region.spent or "exp" in region.spent:
+    if not logs or not is_tidy or (others and "log" in region.spent) or "exp" in region.spent:
         return None
     scale = lcm(*(c.denominator for c in logs.values()))
     if max(abs(Fraction(c)) for c in logs.values()) * scale > LARGEST_MULTIPLE:

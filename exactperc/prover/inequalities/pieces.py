@@ -9,7 +9,7 @@ import numpy as np
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, normal, of_atoms
 from exactperc.kernel.logic.rules import Product, Theorem
-from exactperc.kernel.logic.terms import Term, lift, relation
+from exactperc.kernel.logic.terms import Term, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.inequalities import Effort
@@ -17,7 +17,7 @@ from exactperc.prover.algebra.univariate import ends
 from exactperc.prover.inequalities.intervals import Box, Interval, between, times
 from exactperc.prover.inequalities.region import Region, above_zero, required
 from exactperc.prover.inequalities.samples import Samples, exactly, unknowns
-from exactperc.prover.inequalities.slopes import Curve, bounds_on, curves, usual_starts, undivided
+from exactperc.prover.inequalities.slopes import Curve, bounds_on, curves, undivided, usual_starts
 from exactperc.prover.steps import Stuck
 
 _MOST_CUTS, _MOST_HALVINGS = 8, 18

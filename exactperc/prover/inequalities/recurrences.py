@@ -56,7 +56,9 @@ def _count(atom: Term) -> Term:
 
 def _follows(atom: Term, other: Term) -> bool:
     def fixed(term: Term) -> tuple[object, ...]:
-        return (term.args[0], *term.args[2:]) if term.head == "call" else (term.head, *term.args[:2])
+        return (
+            (term.args[0], *term.args[2:]) if term.head == "call" else (term.head, *term.args[:2])
+        )
 
     offset = normal(_count(atom) - _count(other)).constant()
     return fixed(atom) == fixed(other) and offset in range(1, _LARGEST_OFFSET + 1)
@@ -68,7 +70,9 @@ def _step(region: "Region", atom: Term) -> Theorem | None:
         if not all(map(rules.fits, definition.args[1].args[1:-1], [n, *others])):
             return None
         at_zero, at_next = rules.unfold(definition)
-        return region.apply(at_next, [n - 1, *others]) if normal(n) else region.apply(at_zero, others)
+        return (
+            region.apply(at_next, [n - 1, *others]) if normal(n) else region.apply(at_zero, others)
+        )
     function, *bounds = atom.args
     values = [function_of(*function.args), *bounds]
     return region.axiom(f"{atom.head}_last", *values) or region.axiom(f"{atom.head}_empty", *values)

@@ -1,20 +1,18 @@
 """Where an inequality is to hold: the facts, points that meet them, and what is proved so far."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextvars import ContextVar
 from copy import copy
 from fractions import Fraction
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.effort import check_time
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, normal, of_atoms
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.substitution import fresh
-from exactperc.kernel.logic.terms import FALSE, Term, negation, parts_of_exists, relation
+from exactperc.kernel.logic.terms import FALSE, PI, Term, negation, parts_of_exists, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.inequalities import Effort, sharpened
-from exactperc.prover.algebra.monomials import all_atoms, atoms, divided, factored, ratio
+from exactperc.prover.algebra.monomials import all_atoms, atoms, divided, factored, factors, ratio
 from exactperc.prover.inequalities import clearing, effort, rewriting
 from exactperc.prover.inequalities.samples import Samples, linear_parts, meeting, unknowns
 from exactperc.prover.rewriting.signs import signed
@@ -83,11 +81,17 @@ class Region:
         pending.sort(key=lambda f: (any(a.args for a in atoms(gap(f.formula))), _may_simplify(f)))
         while pending:
             fact = region._pinned(region._tidied(pending.pop(0)))
+            if simpler := region._cancelled(fact):
+                pending += simpler
+                continue
             if not gap(fact.formula) and not rules.is_strict(fact.formula):
                 continue
             if solution := region._solution(fact):
                 pending, region = [*region.facts, *pending], region.solving(solution)
-            elif all(gap(fact.formula) - gap(f.formula) or fact.formula.head != f.formula.head for f in region.facts):
+            elif all(
+                gap(fact.formula) - gap(f.formula) or fact.formula.head != f.formula.head
+                for f in region.facts
+            ):
                 region = region.keeping([*region.facts, fact])
         return region
 
@@ -96,6 +100,30 @@ class Region:
         region = self.keeping([])
         region.solved, region.rewritten = self.solved | solution, {}
         return region
+
+    def _cancelled(self, fact: Theorem) -> list[Theorem]:
+        """The fact without a factor whose sign is known, and what it says of that factor."""
+        polynomial, strict = gap(fact.formula), rules.is_strict(fact.formula)
+        found = factors(polynomial) if fact.formula.head != "!=" else []
+        for factor, _ in found if sum(power for _, power in found) > 1 else ():
+            if sign := self.sign(factor, strict=not strict):
+                rest = divided(polynomial, gap(sign.formula)) or UNIT
+                if fact.formula.head == "==":
+                    return [rules.combine(about(rest, "=="), [(UNIT, fact)], scale=[sign])]
+                if not strict:
+                    return [rules.combine(about(rest, ">="), [], [Product(1, [fact])], [sign])]
+                goal = about(rest, ">")
+                denied = Product(1, [sign, rules.assume(negation(goal))])
+                clash = rules.combine(FALSE, products=[Product(1, [fact]), denied])
+                nonzero = steps.nonzero(about(gap(sign.formula), "!="), Product(1, [fact]), rest)
+                return [steps.by_contradiction(goal, clash), nonzero]
+        (root, *others) = atoms(polynomial) or [PI]
+        if strict and root.head == "sqrt" and not others and not polynomial.terms.get(()):
+            square = required(self.axiom("sqrt_square", *root.args))
+            weight = Fraction(polynomial.terms.get((root,), 1)) ** -2
+            twice = Product(weight, [fact] * (1 if fact.formula.head == "!=" else 2))
+            return [rules.combine(relation(root.args[0], ">", 0), [(UNIT * -1, square)], [twice])]
+        return []
 
     def _pinned(self, fact: Theorem) -> Theorem:
         """With its reverse among the facts, a weak inequality is an equation."""

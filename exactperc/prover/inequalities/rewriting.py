@@ -71,7 +71,9 @@ def _found(region: "Region", atom: Term) -> Theorem | None:
     rest = rewritten(region, of_atoms(atom) - gap(step.formula) * scale)
     if atom in atoms(rest.remainder):
         return None
-    return rules.combine(relation(atom, "==", rest.remainder.as_term()), [(scale, step), *rest.zeros])
+    return rules.combine(
+        relation(atom, "==", rest.remainder.as_term()), [(scale, step), *rest.zeros]
+    )
 
 
 def _in_arguments(region: "Region", atom: Term) -> Theorem | None:
@@ -96,7 +98,9 @@ def _by_rule(region: "Region", atom: Term) -> Theorem | None:
         return region.axiom(f"{atom.head}_definition", *atom.args)
     rule = _RULES.get(atom.head)
     is_marked = not rule or atom.head == "call"
-    return (_marked_value(region, atom) if is_marked else None) or (rule(region, atom) if rule else None)
+    return (_marked_value(region, atom) if is_marked else None) or (
+        rule(region, atom) if rule else None
+    )
 
 
 def _marked_value(region: "Region", atom: Term) -> Theorem | None:
@@ -244,8 +248,8 @@ def _sqrt(region: "Region", atom: Term) -> Theorem | None:
     for factor, power in found:
         if power > 1 and (sign := region.sign(factor, strict=False)):
             rest = (divided(normal(x), factor * factor) or UNIT).as_term()
-            root = gap(sign.formula).as_term()
-            return region.law(Term("sqrt", root**2 * rest), "==", root * Term("sqrt", rest))
+            y = gap(sign.formula).as_term()
+            return region.law(Term("sqrt", y**2 * rest), "==", y * Term("sqrt", rest))
     if found or weight < 0:
         return None
     top, bottom = x.label.as_integer_ratio()

@@ -7,8 +7,16 @@ from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import gap
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import FALSE, Term
-from exactperc.prover.algebra.monomials import atoms
-from exactperc.prover.inequalities import algebraic, bounds, cases, logarithms, pieces, slopes, variables
+from exactperc.prover.algebra.monomials import atoms, degree
+from exactperc.prover.inequalities import (
+    algebraic,
+    bounds,
+    cases,
+    logarithms,
+    pieces,
+    slopes,
+    variables,
+)
 from exactperc.prover.inequalities.clearing import cleared, root_of
 from exactperc.prover.inequalities.intervals import Box
 from exactperc.prover.inequalities.region import Region, Strategy, above_zero
@@ -34,11 +42,18 @@ def search(region: Region, goal: Term) -> Theorem | None:
     if (reduction := cleared(region, polynomial)).zeros:
         proof = region.prove(above_zero(reduction.remainder, strict=strict))
         return proof and reduction.to(goal, proof)
+    if all(map(_is_linear, [goal, *(fact.formula for fact in region.facts)])):
+        return None  # adding facts up would have found it
     for strategy in _strategies(region, goal):
         with suppress(Stuck):
             if proof := strategy(region, goal):
                 return proof
     return None
+
+
+def _is_linear(formula: Term) -> bool:
+    is_plain = all(atom.head == "real" for atom in atoms(gap(formula)))
+    return is_plain and degree(gap(formula)) <= 1 and formula.head != "!="
 
 
 def _by_computing(region: Region, goal: Term) -> Theorem | None:
@@ -58,7 +73,9 @@ def _strategies(region: Region, goal: Term) -> Iterator[Strategy]:
     if all(map(root_of, varying)):
         yield from (algebraic.by_squaring, algebraic.by_products, bounds.by_rounding)
         yield from (algebraic.by_squares, cases.by_sign_of_a_factor, cases.by_boundary)
-        yield from (pieces.by_intervals, slopes.by_slope, cases.by_least_integer)
+        if varying or not (region.spent or degree(gap(goal)) == 1):
+            yield from (pieces.by_intervals, slopes.by_slope)
+        yield cases.by_least_integer
     else:
         yield from (algebraic.by_products, variables.by_root, logarithms.by_exp, logarithms.by_log)
         if any(map(root_of, varying)):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-
 from math import prod
 
 import numpy as np
@@ -98,7 +97,7 @@ def curves(region: Region, goal: Term) -> list[tuple[Curve, Theorem | None]]:
         inverses = [a for a in atoms(polynomial) if a.head in _INVERSES and a in moving]
         weights = [_varying_part(coefficients(polynomial, atom)[-1], x) for atom in inverses]
         own = _varying_part(coefficients(polynomial, x)[-1], x) if x in atoms(polynomial) else ONE
-        for divisor in dict.fromkeys([ONE, *weights, own]):
+        for divisor in dict.fromkeys([ONE, *weights, ONE if inverses else own]):
             left = sum(weight is not divisor for weight in weights)
             found.append(((left, len(moving), x.head == "integer"), x, divisor))
     chosen: list[tuple[Curve, Theorem | None]] = []

@@ -15,7 +15,9 @@ def by_root(region: Region, goal: Term) -> Theorem | None:
     for atom in all_atoms(gap(goal)):
         if atom.head == "sqrt" and not atom.args[0].args and atom.free:
             t = region.fresh(goal)
-            return _changed(region, goal, relation(t, ">=", 0), relation(atom.args[0], "==", t**2), atom)
+            return _changed(
+                region, goal, relation(t, ">=", 0), relation(atom.args[0], "==", t**2), atom
+            )
     return None
 
 
@@ -27,7 +29,9 @@ def by_reciprocal(region: Region, goal: Term) -> Theorem | None:
         is_endless = not x.args and not region.samples.allow(of_atoms() * 10 - of_atoms(x))
         if is_endless and region.positive(of_atoms(x)):
             t, inner = region.fresh(goal), region.after("reciprocal")
-            if proof := _changed(inner, goal, relation(t, ">", 0), relation(x, "==", ONE / t), ONE / x):
+            if proof := _changed(
+                inner, goal, relation(t, ">", 0), relation(x, "==", ONE / t), ONE / x
+            ):
                 return proof
     return None
 
