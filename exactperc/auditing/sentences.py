@@ -9,15 +9,11 @@ from operator import attrgetter
 
 from exactperc.auditing.documents.pieces import Piece
 from exactperc.auditing.limits import Unread
+from exactperc.auditing.notation.layout import parts, unwrapped
 from exactperc.auditing.notation.macros import Macros, Unit
-from exactperc.auditing.notation.tokens import Token, Tokens, outside_brackets, spelling, tokenize
+from exactperc.auditing.notation.tokens import Tokens, outside_brackets, spelling, tokenize
 from exactperc.auditing.notation.vocabulary import CLOSING, OPENING, OPERATORS, RELATIONS
 
-_SPOKEN = {r"\implies": " so ", r"\iff": " iff ", r"\forall": " for all ", r"\exists": " for some "}
-_SPOKEN |= {r"\land": " and ", r"\wedge": " and ", r"\lor": " or ", r"\pmod": " modulo "}
-_SPOKEN |= {r"\mod": " modulo ", r"\bmod": " modulo ", r"\because": " since ", ":": ": "}
-_SPOKEN |= {",": ", ", ";": "; ", ".": ". ", "?": "? "}
-_LAYOUT = (r"\\", r"\quad", "&")
 _SENTENCE_END = re.compile(
     r"(?<!\b[a-zA-Z]\.[a-z])(?<!\bcf)(?<!\b[Ee]q)([.?!][*_)\]]*(?=\s|$)|。|\n[ \t>]*\n\s*"
     r"|\n(?=\s*(?:[-*•|]|\d+\.)\s))"
@@ -180,7 +176,7 @@ class _Builder:
     def _formula(self, piece: Piece) -> None:
         try:
             units = self.macros.expand(piece.text)
-            tokens = _unwrapped(tokenize(units))
+            tokens = unwrapped(tokenize(units))
         except Unread as fault:
             return self._unread(piece, str(fault))
         if piece.kind == "macros" or not tokens:
@@ -189,9 +185,9 @@ class _Builder:
         self.displayed = piece.kind == "display"
         self.row += 1
         related = False
-        for clause in _clauses(tokens):
+        for clause in parts(tokens):
             if isinstance(clause, str):
-                self.row += clause == "\n"
+                self.row += clause.startswith("\n")
                 self._say(clause)
             else:
                 related |= self._clause(clause, piece, units)
@@ -268,54 +264,3 @@ def _continues(end: Tokens, start: Tokens, piece: Piece) -> bool:
     if not end or not start or end[-1].text in OPERATORS:
         return True
     return piece.kind == "display" and start[0].text in OPERATORS - {"-"}
-
-
-def _unwrapped(tokens: list[Token]) -> list[Token]:
-    """A whole formula may stand in brackets, as (n > 0) does."""
-    is_wrapped = tokens and tokens[0].text == "(" and not any(outside_brackets(tokens))
-    if is_wrapped and any(token.text in RELATIONS for _, token in outside_brackets(tokens[1:-1])):
-        return tokens[1:-1]
-    return tokens
-
-
-def _clauses(tokens: list[Token]) -> Iterator[Tokens | str]:
-    """Cuts a formula at its words, its punctuation, and layout that parts two statements."""
-    depth = 0
-    clause: list[Token] = []
-    layout: list[str] = []
-    for place, token in enumerate(tokens):
-        if token.text in _LAYOUT:
-            layout.append(token.text)
-            continue
-        spoken = token.text if token.kind == "prose" else _SPOKEN.get(token.text)
-        is_outside = not depth
-        depth = max(depth + (token.text in OPENING) - (token.text in CLOSING), 0)
-        if is_outside and (spoken or (layout and _parts(clause, layout, tokens[place:]))):
-            if clause:
-                yield _unwrapped(clause)
-            clause = []
-            yield "\n" if r"\\" in layout else " "
-        if spoken and is_outside:
-            yield spoken
-        else:
-            clause.append(token)
-        layout = []
-    if clause:
-        yield _unwrapped(clause)
-
-
-def _parts(clause: Tokens, layout: list[str], rest: Tokens) -> bool:
-    """Whether the layout between a clause and the next token ends the clause."""
-    token = rest[0]
-    if not clause or token.text in RELATIONS:
-        return False
-    if clause[-1].text in RELATIONS or clause[-1].text in OPERATORS:
-        return False
-    if token.text == "-" and r"\\" in layout:
-        # A row that starts with a minus sign is a formula of its own if it has a relation.
-        for _, later in outside_brackets(rest):
-            if later.text in (r"\\", *RELATIONS):
-                return later.text != r"\\" and layout[-1] == r"\\"
-    if token.text in OPERATORS:
-        return False
-    return layout != ["&"] or any(part.text in RELATIONS for part in clause)

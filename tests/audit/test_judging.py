@@ -122,3 +122,9 @@ CR $1 + 1 = 3$ <!-- exactperc: skip --> / $1 + 1 = 4$
 """)
 def test_comments_supply_what_the_prose_says(audit, expected, text):
     assert statuses(audit, text) == expected
+
+
+def test_a_derivative_is_checked_case_by_case(audit):
+    text = r"$\frac{d}{dx} |x| = \begin{cases} 1 & \text{if } x > 0 \\ %s & x < 0 \end{cases}$"
+    assert statuses(audit, text % "-1") == "VCVC"
+    assert statuses(audit, text % "-2") == "VCRC"

@@ -87,6 +87,8 @@ class Failure:
         is_arithmetic = attempt.is_closed and not written.has("sum", *shapes.CALCULUS)
         if self.unmatched or attempt.sign != "=" or is_arithmetic:
             return ""
+        if self.link.may_redefine and self.sides[0] != self.sides[1]:
+            return ""
         for repair in islice(repairs(written), _MOST_REPAIRS):
             mended = attempt.with_relation(repair.tree)
             # A repair that makes the sides the same would explain any equation, such as x^2 = x.
@@ -120,11 +122,13 @@ class Failure:
                 or (shapes.is_about_counts(attempt.tree) and not self.unmatched)
                 or self._never_holds()
             )
-        is_bound = cues.is_universal(self.link.sentence) and (
-            left == right or not left or not right
-        )
-        is_comparison = left == right and not any(side.head == "symbol" for side in written.args)
-        return is_bound or is_comparison or self._never_holds()
+        if any(side.head == "symbol" and not attempt.scope.explains(side) for side in written.args):
+            is_bound = left == right and cues.is_universal(self.link.sentence)
+        else:
+            is_bound = left == right or (
+                not (left and right) and cues.is_universal(self.link.sentence)
+            )
+        return is_bound or self._never_holds()
 
     def _is_worked_number(self) -> bool:
         link, sides = self.link, self.attempt.written.args

@@ -34,6 +34,7 @@ def is_head(tree: Node) -> bool:
 
 @dataclass(eq=False)
 class Clause:
+    scope: Scope
     sentence: Sentence
     chain: Chain
     sides: list[Written]
@@ -63,10 +64,11 @@ class Clause:
         return bool(self.conditions or self.values)
 
     def definition(self, head: Node, body: Written | None) -> Definition:
-        line = self.chain.signs[0].line
-        return Definition(head, body, line, self.sentence.section, self.sentence.paragraph)
+        beneath = self.scope.beneath(names_in(body.tokens)) if body else set()
+        line, sentence = self.chain.signs[0].line, self.sentence
+        return Definition(head, body, beneath, line, sentence.section, sentence.paragraph)
 
-    def lay_down(self, scope: Scope) -> None:
+    def lay_down(self) -> None:
         """Find the conditions and the values that it states."""
         for place, sign in enumerate(self.signs):
             left, right = self.trees[place : place + 2]
@@ -77,7 +79,9 @@ class Clause:
             more = _LIST_AFTER.match(self.chain.after) if place + 1 == len(self.signs) else None
             if sign == r"\in" or (sign == "=" and spelling(tokens) == r"\pm 1"):
                 with suppress(Unread):
-                    self.conditions += [c for s in subjects for c in membership(s, tokens, scope)]
+                    self.conditions += [
+                        c for s in subjects for c in membership(s, tokens, self.scope)
+                    ]
                     self.findings[place] = Finding("condition")
             elif (
                 sign == "="
@@ -85,7 +89,7 @@ class Clause:
                 and (more or (not right and r"\dots" in spelling(tokens) and len(tokens) < 4))
             ):
                 self.findings[place] = Finding("condition", "it lists values")
-                scope.values.pop(general_key(left), None)
+                self.scope.values.pop(general_key(left), None)
                 if more and right and "dots" in more[0]:
                     self.conditions.append(relation(right, "<=", left))
             elif not right or sign not in COMPARISONS or (sign == "=" and self.signs[1:]):
@@ -108,13 +112,13 @@ def clauses_of(sentence: Sentence, scope: Scope) -> list[Clause]:
     for chain in sentence.chains:
         names = frozenset(name for side in chain.sides for name in alone(side.tokens))
         sides = [Written(side.tokens, names) for side in chain.sides]
-        clause = Clause(sentence, chain, sides, [scope.parsed(side) for side in sides])
+        clause = Clause(scope, sentence, chain, sides, [scope.parsed(side) for side in sides])
         previous = clauses[-1].role if clauses else None
         clause.role = cues.role(chain, previous, is_simple=clause.is_simple)
         if sentence.instruction:
             clause.role = "supposed"
         if clause.is_simple or clause.role in ("supposed", "assumed"):
-            clause.lay_down(scope)
+            clause.lay_down()
         clauses.append(clause)
     return clauses
 

@@ -11,6 +11,10 @@ from exactperc.auditing.notation.trees import ONE, UNSTATED, ZERO, Node, make, s
 
 
 def unstated_condition(link: Link, attempt: Attempt) -> str:
+    match attempt.written.args:
+        case (Node("/", (above, below)), whole) if above.integer and below.integer:
+            if above.integer // below.integer == whole.integer:
+                return "the division is rounded down"
     for words, conditions in _conventions(link, attempt):
         narrower = replace(attempt, conditions=(*attempt.conditions, *conditions))
         if conditions and not narrower.fails_at_a_glance() and narrower.verdict != "refuted":

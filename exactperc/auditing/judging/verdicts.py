@@ -88,6 +88,8 @@ class Judge:
     def _under_assumptions(self, link: Link, failure: Failure) -> Finding:
         """Conditions from earlier sentences may be what it needs."""
         attempt = failure.attempt
+        if link.is_supposed or link.may_redefine:
+            return failure.finding()
         for earlier in (link.assumptions, link.suppositions):
             # Equations last, since few numbers meet them and so a counterexample is hard to find.
             for kinds in (("<", "<=", ">", ">=", "!=", ""), ("=",)):
@@ -157,8 +159,10 @@ def _in_another_sense(attempt: Attempt) -> Attempt | None:
 
 
 def _verified(link: Link, attempt: Attempt) -> Finding:
-    if link.may_redefine and is_trivial(attempt.tree):
-        return Finding("definition", "it is stated again")
+    left = attempt.written.args[0]
+    is_standard = left.head == "function" and all(arg.is_letter for arg in left.args)
+    if (link.may_redefine or is_standard) and link.sign == "=" and is_trivial(attempt.tree):
+        return Finding("definition", "it holds by definition")
     return attempt.finding("verified")
 
 

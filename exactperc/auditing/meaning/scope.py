@@ -39,6 +39,7 @@ class Written:
 class Definition:
     head: Node  # a symbol, a call or something opaque
     body: Written | None  # None if it cannot be used, as for a recurrence
+    beneath: set[str]  # the names that it depended on when it was made
     line: int
     section: int
     paragraph: int
@@ -58,7 +59,7 @@ class Definition:
         """Empty for f(0) = 1, which says nothing of other arguments."""
         arguments = self.head.args[1:] if self.head.head == "call" else ()
         distinct = len({a for a in arguments if a.head == "symbol"}) == len(arguments)
-        used = not self.body or any(argument.label in self.uses for argument in arguments)
+        used = not self.body or any(argument.label in self.beneath for argument in arguments)
         return arguments if distinct and used else ()
 
     @cached_property

@@ -213,11 +213,13 @@ class _Reader:
             depth += (unit.text == r"\begin") - (unit.text == r"\end")
             inside.append(unit)
         self.units.argument()
-        if "cases" in name or name in ("vmatrix", "Vmatrix", "Bmatrix"):
+        if name in ("vmatrix", "Vmatrix", "Bmatrix"):
             return [sign._replace(text=f"\\begin{{{name}}}")]
         if self.depth > limits.NESTING or sum(u.text == r"\begin" for u in inside) > limits.NESTING:
             raise Unread(f"it is nested past the limit of {limits.NESTING} levels")
         tokens = tokenize(inside, self.depth)
+        if "cases" in name:
+            return [sign._replace(text="cases", arguments=(tokens,))]
         related = any(token.text in words.RELATIONS for token in tokens)
         if name in words.MATRICES or (name == "array" and not related):
             return [sign._replace(text="matrix", arguments=(tokens,))]
