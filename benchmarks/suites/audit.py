@@ -17,7 +17,8 @@ SECTION = r"""
 The field is $h = \sum_i w_i x_i + {k} b$, and the loss is $\ell = \log(2\cosh h) - \sigma h$. So
 $$\frac{{\partial \ell}}{{\partial w_i}} = (\tanh h - \sigma) x_i, \quad
   \frac{{\partial \ell}}{{\partial b}} = {k}(\tanh h - \sigma).$$
-The boundary is $\mathbf w \cdot \mathbf x + {k} = 0$. We use $(x + {k})^2 = x^2 + {twice}x + {square}$.
+The boundary is $\mathbf w \cdot \mathbf x + {k} = 0$.
+We use $(x + {k})^2 = x^2 + {twice}x + {square}$.
 """
 
 

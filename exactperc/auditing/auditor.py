@@ -13,7 +13,7 @@ from exactperc.auditing.judging.links import Link
 from exactperc.auditing.judging.premises import Premises
 from exactperc.auditing.judging.verdicts import Judge
 from exactperc.auditing.meaning.scope import general_key, names_in
-from exactperc.auditing.meaning.statements import relation
+from exactperc.auditing.meaning.statements import labels, relation
 from exactperc.auditing.notation.trees import ZERO, Node
 from exactperc.auditing.notation.vocabulary import COMPARISONS
 from exactperc.auditing.sentences import Sentence, sentences
@@ -146,6 +146,7 @@ class Auditor:
             if not clause.is_premise and left and right and len(clause.signs) == 1:
                 # An equation that was found to hold only for some values, such as p + q = 1.
                 is_constraint = finding and finding.status == "condition" and finding.read_as
+                is_constraint = is_constraint and labels(left).isdisjoint(labels(right))
                 conditions = [relation(left, clause.signs[0], right)] if is_constraint else []
             if not (finding and finding.status in ("verified", "refuted")):
                 plain = [c for c in conditions if not c.has("diff", "call", "opaque", "gradient")]

@@ -21,6 +21,8 @@ R $\log(x + y) = \log x + \log y$
 R $\cosh^2 x - \sinh^2 x = 2$
 R $\cosh^2 x + \sinh^2 x = 1$
 R $2 + 2 = 5$
+RC $\tanh x \ge x$ for $x \ge 0$.
+DR $z = wx + b$ has $\partial z/\partial w = y$.
 R $\sqrt 2 \approx 1.441$
 R $\frac{d}{dx} x^3 = 3x$
 R $\sum_{k=1}^n k = n^2$
@@ -44,6 +46,12 @@ C $x^2 - 5x + 6 = 0$
 C $x^2 + 1 = 0$
 C $2x + 3 = x + 5$
 C $x^2 = x$
+C $x(x + 1) = 2x + 6$
+C $x_i \le x_j$
+C We have $y_i(wx_i + b) \ge 1$ for all $i$.
+? In integers $5/4 = 1$.
+? So $\sqrt{s^2 n} = s\sqrt{n}$.
+? The mean is $pq/(1 - q)^2 = q/p$.
 C Solve $(x + 1)^2 = 4x$.
 C $a^2 + b^2 = c^2$
 C $\mathbf{w} \cdot \mathbf{w} = N$
@@ -53,8 +61,8 @@ C $y(wx + b) \ge 1$
 C If $(a+b)^2 = a^2 + b^2$, one of them vanishes.
 C It is a common mistake to think that $(a+b)^2 = a^2 + b^2$.
 C Modulo two, $1 + 1 = 0$.
-C $i^2 = -1$
-C $(1 + i)(1 - i) = 2$
+U $i^2 = -1$
+U $(1 + i)(1 - i) = 2$
 ? $2^{10} \approx 1000$
 DC Let $L = (w - 3)^2$. At the minimum $\frac{dL}{dw} = 0$.
 C $\frac{\partial L}{\partial w} = 0$

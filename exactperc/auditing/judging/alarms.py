@@ -17,7 +17,7 @@ from exactperc.auditing.judging.rounding import numerals
 from exactperc.auditing.judging.slips import is_trivial, repairs
 from exactperc.auditing.meaning.statements import quantities
 from exactperc.auditing.notation.tokens import flattened
-from exactperc.auditing.notation.trees import ZERO
+from exactperc.auditing.notation.trees import ZERO, Node
 from exactperc.auditing.notation.vocabulary import in_latex
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -48,8 +48,8 @@ class Failure:
         return self._without_alarm()
 
     @cached_property
-    def sides(self) -> list[set[str]]:
-        return [set(quantities(side)) for side in self.attempt.tree.args]
+    def sides(self) -> list[set[Node]]:
+        return [shapes.entries(side) for side in self.attempt.tree.args]
 
     @cached_property
     def unmatched(self) -> list[str]:
@@ -87,6 +87,8 @@ class Failure:
         is_arithmetic = attempt.is_closed and not written.has("sum", *shapes.CALCULUS)
         if self.unmatched or attempt.sign != "=" or is_arithmetic:
             return ""
+        if self._is_posed and self._may_be_solved:
+            return ""
         if self.link.may_redefine and self.sides[0] != self.sides[1]:
             return ""
         for repair in islice(repairs(written), _MOST_REPAIRS):
@@ -117,18 +119,34 @@ class Failure:
             return False
         if attempt.sign == "=":
             is_identity = left == right and shapes.is_rewriting(written)
-            return (
-                is_identity
-                or (shapes.is_about_counts(attempt.tree) and not self.unmatched)
-                or self._never_holds()
-            )
-        if any(side.head == "symbol" and not attempt.scope.explains(side) for side in written.args):
-            is_bound = left == right and cues.is_universal(self.link.sentence)
-        else:
-            is_bound = left == right or (
-                not (left and right) and cues.is_universal(self.link.sentence)
-            )
-        return is_bound or self._never_holds()
+            is_count = shapes.is_about_counts(attempt.tree) and not self.unmatched
+            return (is_identity and not self._may_be_solved) or is_count or self._never_holds()
+        # A step in an estimate often rests on ranges and inequalities that came before it.
+        link = self.link
+        stands_alone = link.role != "concluded" and not link.assumptions
+        is_general = stands_alone or bool(link.conditions) or cues.is_universal(link.sentence)
+        return (is_general and (left == right or self._bounds_a_function())) or self._never_holds()
+
+    @cached_property
+    def _may_be_solved(self) -> bool:
+        """Like x(x + 1) = 2x + 6: algebra in one unknown, with a side that is only linear."""
+        tree = self.attempt.tree
+        is_algebra = len(self.sides[0] | self.sides[1]) == 1 and shapes.is_algebraic(tree)
+        return is_algebra and (self._is_posed or any(map(shapes.is_linear, tree.args)))
+
+    def _bounds_a_function(self) -> bool:
+        """Like "tanh x < 1 for all x", and unlike the constraint "y_i w x_i > 1 for all i"."""
+        attempt, variables = self.attempt, self.sides[0] | self.sides[1]
+        if (
+            all(self.sides)
+            or len(variables) > 1
+            or any(v.args or v.head != "symbol" for v in variables)
+        ):
+            return False
+        is_function = attempt.written.has("function", "call", "diff", "slope")
+        if cues.is_universal(self.link.sentence):
+            return is_function or shapes.is_rewriting(attempt.written)
+        return is_function and bool(attempt.interpreter.used) and ZERO not in attempt.written.args
 
     def _is_worked_number(self) -> bool:
         link, sides = self.link, self.attempt.written.args
@@ -165,6 +183,13 @@ class Failure:
             return not self._is_posed and self._never_holds()
         if link.role == "assumed" and not link.is_derivation:
             return False
+        # As in dy/dx = -x/y, it may be a differential equation, or come from an implicit y.
+        if (
+            sides[0].head == "diff"
+            and sides[0].args[0].is_letter
+            and sides[0].args[0] in sides[1].walk()
+        ):
+            return False
         return not self.unmatched or any(side.head == "symbol" for side in sides)
 
     def _never_holds(self) -> bool:
@@ -191,6 +216,8 @@ class Failure:
         is_fixed = any(side.head == "symbol" or not side.has("symbol", "opaque") for side in sides)
         is_step = link.is_derivation or (attempt.is_closed and bool(self.doubt))
         is_condition = link.role == "assumed" or ZERO in sides or (is_fixed and not is_step)
+        if "i" in quantities(attempt.tree):
+            return attempt.finding("unread", "it fails over the reals, but i may be imaginary")
         if not is_condition and self.doubt:
             return attempt.finding("unread", f"it fails as it was read, but {self.doubt}")
         if (

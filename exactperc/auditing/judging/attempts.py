@@ -16,6 +16,7 @@ from exactperc.auditing.notation.trees import Node, make
 from exactperc.errors import InputError
 from exactperc.prover.decide import Contradictory, Decision, claim
 
+_GLANCE_SECONDS = 0.25
 _CONVINCING = 8  # instances
 
 
@@ -33,7 +34,7 @@ def decide(asked: Statement, seconds: float) -> Decision:
             let=asked.let,
             integer=asked.integer,
             real=asked.real,
-            seconds=seconds or limits.SECONDS,
+            seconds=seconds or _GLANCE_SECONDS,
             quick=not seconds,
             where_defined=True,
         )

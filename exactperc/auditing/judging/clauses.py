@@ -19,7 +19,9 @@ from exactperc.auditing.notation.vocabulary import COMPARISONS
 from exactperc.auditing.sentences import Chain, Sentence
 
 _IN_A_LITERAL = ("number", "-", "/", "tuple", "matrix", "row", "transpose", "infinity")
-_LIST_AFTER = re.compile(r"\s*,\s*\$(?:-? ?[\d.]+|\\dots[^$]*)\$(?:\s*,\s*\$[^$]*\$)*")
+_LIST_AFTER = re.compile(
+    r"\s*,\s*\$(?:[-\d., ]+|\d[^$]*dots[^$]*|\\dots[^$]*)\$(?:\s*,\s*\$[^$]*\$)*"
+)
 _LIST_BEFORE = re.compile(r"(?:\$\w+\$\s*,\s*)+$")
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from exactperc.auditing.judging import cues
 from exactperc.auditing.judging.attempts import Attempt
+from exactperc.auditing.judging.declarations import adds_up_to_one
 from exactperc.auditing.judging.links import Link
-from exactperc.auditing.meaning.statements import labels, relation
-from exactperc.auditing.notation.trees import ONE, UNSTATED, ZERO, Node, make, symbol
+from exactperc.auditing.meaning.statements import relation
+from exactperc.auditing.notation.trees import ONE, ZERO, Node, make, symbol
 
 
 def unstated_condition(link: Link, attempt: Attempt) -> str:
@@ -24,8 +25,8 @@ def unstated_condition(link: Link, attempt: Attempt) -> str:
 
 def _conventions(link: Link, attempt: Attempt) -> Iterator[tuple[str, list[Node]]]:
     parts = list(attempt.tree.walk())
-    stated = set().union(*map(labels, attempt.conditions))
-    free = [part for part in parts if part.head == "symbol" and part.label not in stated]
+    stated = {part for condition in attempt.conditions for part in condition.walk()}
+    free = [part for part in parts if part.head == "symbol" and part not in stated]
     summed = [*dict.fromkeys(p.label for p in free if len(p.args) == 1 and p.has("bound"))]
     has_signs = any(part.head == "root" or part.label in ("sqrt", "abs") for part in parts)
     if (attempt.sign != "=" or has_signs) and not cues.is_universal(link.sentence):
@@ -36,9 +37,8 @@ def _conventions(link: Link, attempt: Attempt) -> Iterator[tuple[str, list[Node]
         yield "p + q = 1", [relation(make("+", symbol("p"), symbol("q")), "=", ONE)]
     if attempt.scope.has_distributions:
         for names in [*([name] for name in summed), summed]:
-            totals = (make("sum", _entry(name), symbol("k"), UNSTATED, UNSTATED) for name in names)
             words = f"the entries of {' and of '.join(names)} add up to 1"
-            yield words, [relation(total, "=", ONE) for total in totals]
+            yield words, [*map(adds_up_to_one, names)]
 
 
 def _entry(name: str) -> Node:

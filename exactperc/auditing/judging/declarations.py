@@ -10,7 +10,7 @@ from exactperc.auditing.meaning.statements import relation
 from exactperc.auditing.notation.names import is_single
 from exactperc.auditing.notation.readings import Reading
 from exactperc.auditing.notation.tokens import Tokens, separated, spelling
-from exactperc.auditing.notation.trees import ONE, ZERO, Node, make, symbol
+from exactperc.auditing.notation.trees import ONE, UNSTATED, ZERO, Node, make, symbol
 from exactperc.auditing.sentences import Sentence
 
 _SIGNS = {"positive": ">", "non-?negative": ">=", "non-?zero": "!=", "negative": "<"}
@@ -25,11 +25,18 @@ def in_words(sentence: Sentence, scope: Scope) -> list[Node]:
             if (shape == "matrix") == name[0].isupper():
                 scope.shapes[name, 0] = shape
     scope.integers.update(cues.described(sentence, "integers?|natural numbers?"))
-    return [
+    signs = [
         relation(symbol(name), sign, ZERO)
         for kind, sign in _SIGNS.items()
         for name in cues.described(sentence, kind)
     ]
+    one_hot = cues.described(sentence, r"one.hot(?: (?:encoded|vectors?|labels?|targets?))*")
+    return [*signs, *map(adds_up_to_one, one_hot)]
+
+
+def adds_up_to_one(name: str) -> Node:
+    index = symbol("k")
+    return relation(make("sum", symbol(name, index), index, UNSTATED, UNSTATED), "=", ONE)
 
 
 def names_entries(name: Node, tokens: Tokens, scope: Scope) -> bool:

@@ -13,6 +13,7 @@ from exactperc.auditing.notation.tokens import spelling
 from exactperc.auditing.notation.trees import ZERO, Node
 
 DEFINING = (":=", "=:", r"\equiv")
+_GRADIENTS = re.compile(r"[Dd]elta.*|d.+|[gGJ]")  # the usual names for a derivative
 _NAMING = re.compile(r"\b(let|defin\w+|denot\w+|put|call)\b", re.IGNORECASE)
 
 
@@ -54,8 +55,10 @@ class Equations:
             return False
         if clause.signs[place] in DEFINING:
             return True
-        is_derivative = bool(left and left.has("diff"))
-        return name not in self.seen and (is_derivative or place > 0)
+        if left and left.has("diff"):
+            is_named = _GRADIENTS.fullmatch(name) or _NAMING.search(clause.sentence.prose)
+            return name not in self.seen and bool(is_named)
+        return name not in self.seen and place > 0
 
     def _define(self, link: Link, clause: Clause, head: Node, source: int) -> Finding:
         """The side numbered `source` gives the meaning, or the next that parses."""
@@ -73,6 +76,9 @@ class Equations:
             if finding and finding.status in ("verified", "refuted"):
                 return finding
             return Finding("condition", "it is an update, or an equation to solve")
+        is_constant = head.is_letter and head.label in ("e", "pi") and tree and tree.is_numeral
+        if is_constant and (finding := self.judge.judge(link)).status == "verified":
+            return finding
         if not definition.parameters and tree and not tree.has("symbol", "opaque"):
             return self._value(clause, definition, tree)
         if not definition.parameters and clause.role == "supposed":

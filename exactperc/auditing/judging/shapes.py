@@ -4,10 +4,24 @@ from collections import Counter
 
 from exactperc.auditing.meaning.ranges import free_variables, places
 from exactperc.auditing.meaning.statements import quantities
-from exactperc.auditing.notation.trees import Node
+from exactperc.auditing.notation.trees import DOTS, Node
 
 CALCULUS = ("diff", "limit", "integral")
 _MAY_IGNORE_AN_ARGUMENT = ("C", "binomial", "Max", "Min", "sign")
+
+
+def entries(side: Node) -> set[Node]:
+    """Its variables. Entries of an array differ from one another, unless a sum runs over them."""
+    names = set(quantities(side))
+    found = (p for p in side.walk() if p.head in ("symbol", "unknown") and p.label in names)
+    return {part.with_args(DOTS) if part.has("bound") else part for part in found}
+
+
+def is_linear(side: Node) -> bool:
+    products = (part.args for part in side.walk() if part.head == "*")
+    divisors = (part.args[1] for part in side.walk() if part.head == "/")
+    is_curved = side.has("^") or any(divisor.has("symbol") for divisor in divisors)
+    return not is_curved and all(sum(f.has("symbol") for f in args) < 2 for args in products)
 
 
 def unmatched(tree: Node) -> list[str]:

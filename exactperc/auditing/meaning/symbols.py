@@ -107,6 +107,8 @@ class Symbols(ABC):
 
     def _defined(self, name: Node, bindings: Bindings) -> Tensor | None:
         found = self.definition(name)
+        if found and found in self._open and not found.parameters:
+            raise Unread(f"the definition of {name.label} is circular")
         if not found or found in self._open:
             return None
         if found.parameters and self.reading.prefers("a function's name alone is a variable"):

@@ -251,8 +251,16 @@ def _integral(parser: "Parser") -> Node:
         variable = parser.differentials.pop()
     if variable is None or not variable.is_letter or variable.bold:
         raise Unread("an integral is not over one variable")
-    body = joined("+", terms).substituted(make("differential"), ONE)
+    body = _without_differential(joined("+", terms))
     return make("integral" if bounds else "antiderivative", body, variable, *bounds)
+
+
+def _without_differential(node: Node) -> Node:
+    if node.head == "differential":
+        return ONE
+    if node.head == "*" and node.args[-1].head == "differential":
+        return _without_differential(joined("*", [*node.args[:-1]]))
+    return node.with_args(*map(_without_differential, node.args))
 
 
 def _limit(parser: "Parser") -> Node:

@@ -31,6 +31,8 @@ def parts(tokens: list[Token]) -> Iterator[Tokens | str]:
             layout.append(token.text)
             continue
         spoken = token.text if token.kind == "prose" else _SPOKEN.get(token.text)
+        if spoken and _is_within_a_number(clause, tokens[place : place + 2]):
+            spoken = None
         is_outside = not depth
         depth = max(depth + (token.text in OPENING) - (token.text in CLOSING), 0)
         if is_outside and (spoken or (layout and _ends(clause, layout, tokens[place:]))):
@@ -45,6 +47,16 @@ def parts(tokens: list[Token]) -> Iterator[Tokens | str]:
         layout = []
     if clause:
         yield from _by_cases(unwrapped(clause))
+
+
+def _is_within_a_number(clause: Tokens, ahead: Tokens) -> bool:
+    """Like the mark in 0,5 or 2:3, which parts nothing; but i = 1,2 does list values."""
+    if len(ahead) < 2 or not clause or clause[-1].kind != "number" or ahead[0].text not in ",.:":
+        return False
+    mark, following = ahead
+    is_list = mark.text == "," and len(clause) <= 3 and clause[0].is_name
+    goes_on = following.kind == "number" or following.text == r"\overline"
+    return not is_list and goes_on and (mark.text == ":" or following.start == mark.end)
 
 
 def _ends(clause: Tokens, layout: list[str], rest: Tokens) -> bool:

@@ -15,7 +15,8 @@ from exactperc.auditing.notation.macros import Unit, Units, joined, split
 
 Tokens = Sequence["Token"]
 _PAIRS = {"<=": "<=", ">=": ">=", ":=": ":=", "=:": "=:", "==": "=", r"\not=": "!="}
-_NUMBER = re.compile(r"(?:[1-9]\d{0,2}(?:c\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+")  # c is {,}
+# In an outline, c is the {,} between thousands, and d is the dots after a decimal.
+_NUMBER = re.compile(r"(?:[1-9]\d{0,2}(?:c\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+(?:d|\.{3})?)?")
 _CONNECTIVE = re.compile(rf"\W*({words.CONNECTIVES})\b|\s*[(\[,.;]|.*:\s*$", re.I | re.DOTALL)
 _WORD = re.compile(r"(?=.*[aeiou])[A-Za-z][a-z]{3,}|net|out|err|Var|var|Cov|cov|[A-Z]SE|KL|Pr")
 
@@ -265,9 +266,11 @@ def _merged(tokens: list[Token]) -> list[Token]:
         pair = "".join(t.text for t in tokens[place : place + 2])
         if number := _NUMBER.match(outline, place):
             length = len(number[0])
-            token = token._replace(kind="number", text=number[0].replace("c", ""))
+            token = token._replace(kind="number", text=number[0].replace("c", "").rstrip(".d"))
         elif outline.startswith("...", place):
             token, length = token._replace(text=r"\dots"), 3
+        elif pair == "!=" and place and _means_unequal(tokens[place - 1 : place + 4]):
+            token, length = token._replace(text=pair), 2
         elif pair in _PAIRS and pair != token.text:
             token, length = token._replace(text=_PAIRS[pair]), 2
         elif outline[place] == "a" and (word := _word(tokens, outline, place)):
@@ -277,12 +280,19 @@ def _merged(tokens: list[Token]) -> list[Token]:
     return merged
 
 
+def _means_unequal(around: Tokens) -> bool:
+    """x != 0 and x!=0 are written as in a program, but 4!=24 and n!=n(n-1)! have factorials."""
+    before, mark, equals, *after = around
+    is_short = before.is_name and len(after) == 1
+    return mark.end == equals.start and (before.end < mark.start or is_short)
+
+
 def _outline(token: Token) -> str:
     if token.kind == "sign" and token.text in "0123456789.":
         return token.text
     if token.kind == "letter" and len(token.text) == 1 and token.end - token.start == 1:
         return "a"
-    return "c" if token.text == "{,}" else " "
+    return {"{,}": "c", r"\dots": "d"}.get(token.text, " ")
 
 
 def _word(tokens: list[Token], outline: str, start: int) -> str:
