@@ -67,7 +67,7 @@ class Reader(FormulaParser):
 
 
 def read(theorem, meanings, terms):
-    """`terms` are the theorem and each meaning's binder. Only their sorts and functions are used."""
+    """`terms` are the theorem and each meaning's binder, of which only the names are used."""
     definitions = {d.label: d for term in terms for d in definitions_in(term)}
     abbreviations = {}
 

@@ -83,9 +83,8 @@ def check_on_a_phone(page, path):
 
 def check_links(browser, path):
     def is_open(name):
-        return browser.evaluate(
-            f"new Promise(done => setTimeout(() => done(document.getElementById('{name}').open), 100))"
-        )
+        state = f"document.getElementById('{name}').open"
+        return browser.evaluate(f"new Promise(done => setTimeout(() => done({state}), 100))")
 
     browser.goto("about:blank")
     browser.goto(f"{path.as_uri()}#linear-only")

@@ -139,7 +139,8 @@ def indices(low, high):
 def sign_vectors(length):
     need(0 <= length <= 8)
     for signs in product((1, -1), repeat=whole(length)):
-        yield lambda *i, entries=dict(enumerate(signs, 1)): entries.get(i[0], 0) * (len(i) == 1)
+        entries = {(place,): entry for place, entry in enumerate(signs, 1)}
+        yield lambda *i, entries=entries: entries.get(tuple(map(float, i)), 0)
 
 
 @cache

@@ -97,7 +97,10 @@ def test_the_normal_form_takes_no_limit_or_integral_apart(binder):
 
 
 NEAR_INFINITY = "there exists real d: d > 0 and (for all real x: if x > d, then {})"
-NEAR_Y = "there exists real d: d > 0 and (for all real x: if y - d < x and x < y + d and x != y, then {})"
+NEAR_Y = (
+    "there exists real d: d > 0 and (for all real x: if y - d < x and x < "
+    "y + d and x != y, then {})"
+)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,8 @@ def check(tmp_path):
     [
         "show exists y: y > x and y < x + 1 by with y = x + 1/2",
         "show exists k: k > x by with k = floor(x) + 1",
-        "given exists y: y > 0 and y < x show x > 0 take y such that 0 < y < x by hypothesis by arithmetic",
+        "given exists y: y > 0 and y < x show x > 0 take y such that 0 < y < x "
+        "by hypothesis by arithmetic",
         "given not (for k in 1..n: f[k] == 0) show exists m in 1..n: f[m] != 0 suppose not "
         "have for k in 1..n: f[k] == 0 by cases on f[k] == 0, hypothesis(m = k) by arithmetic",
         "show [x > 0] + [x <= 0] == 1 by cases on x > 0",
@@ -37,7 +38,8 @@ def check(tmp_path):
         "given n >= 1 show Sum(s[1]^2 - 1, (s, signs(n))) == 0 by termwise in s",
         "show limit(2*x, x, 3) exists and is 6 by with d = epsilon/2, cases on x >= 3",
         "show diff(f[x]^0 - 1 + x^2, y) exists and is 0 by arithmetic",
-        "show x^2 + 1 > 0 have x^2 >= 0 proof have x*x == x^2 by arithmetic by arithmetic end by arithmetic",
+        "show x^2 + 1 > 0 have x^2 >= 0 proof have x*x == x^2 by arithmetic by "
+        "arithmetic end by arithmetic",
         "given x != 0 show exp(x*(y/x)) == exp(y) by arithmetic",
         "given n > 0, m > 0 show f[(n^2 + n*m)/n] == f[n + m] by arithmetic",
     ],
@@ -63,7 +65,8 @@ def test_what_can_be_proved(check, theorem):
         "show diff(f[x], x) == diff(f[x], x) by arithmetic",
         "show Integral(1/x, (x, -1, 1))*0 == 0 by arithmetic",
         "show exp(x*(y/x)) == exp(y) by arithmetic",
-        "show exists y: 0 < y < 1 and 1 - -1 == 0*y by mean_value(f = x -> sign(x), g = x -> 0, x = -1, y = 1)",
+        "show exists y: 0 < y < 1 and 1 - -1 == 0*y by mean_value(f = x -> "
+        "sign(x), g = x -> 0, x = -1, y = 1)",
     ],
 )
 def test_what_is_false_or_undefined_is_rejected(check, theorem):
@@ -103,7 +106,10 @@ def test_a_failed_step_says_what_became_of_each_hint(check):
 
 
 def test_a_marked_theorem_is_used_unasked(check):
-    text = "format 2 real x theorem root show sin(0*x) == 0 by sin_zero {} theorem t show sin(0) < 1 by arithmetic"
+    text = (
+        "format 2 real x theorem root show sin(0*x) == 0 by sin_zero {} "
+        "theorem t show sin(0) < 1 by arithmetic"
+    )
     assert not check(text.format("")).ok
     assert check(text.format("use sin_zero at sin(0)")).ok
 
@@ -155,7 +161,8 @@ def test_later_words_are_ordinary_names_in_format_1(check):
             f"real {word} theorem {word} show {word}^2 >= 0 by square({word}) "
             f"theorem t show 2^2 >= 0 by {word}({word} = 2)",
             f"real x let {word}(x) = x + 1 theorem t show {word}(1) == 2 by arithmetic",
-            f"integer n define {word}(0) = 1 and {word}(n + 1) = 2 theorem t show {word}(0) == 1 by arithmetic",
+            f"integer n define {word}(0) = 1 and {word}(n + 1) = 2 theorem t show "
+            f"{word}(0) == 1 by arithmetic",
         ):
             assert check(text).ok, text
 
@@ -178,7 +185,8 @@ def test_a_name_added_to_a_shipped_file_never_clashes_with_a_users(
         "import functions real H, twice theorem t show H + twice == twice + H by arithmetic",
         "import functions integer n let H(n) = 1 theorem t show H(0) == 1 by arithmetic",
         "integer n let H(n) = 1 import functions theorem t show H(0) == 1 by arithmetic",
-        "import functions integer n define H(0) = 1 and H(n + 1) = 1 theorem t show H(0) == 1 by H_zero",
+        "import functions integer n define H(0) = 1 and H(n + 1) = 1 theorem t "
+        "show H(0) == 1 by H_zero",
         "import theirs import functions theorem t show H(0) == 0 by fact(x = 1), H_zero",
         "import functions import theirs theorem t show H(0) == 0 by fact(x = 1), H_zero",
         "import functions theorem t show H(0) == twice(2) + 1 by fact",

@@ -112,9 +112,18 @@ def network(widths, K, p, q):
         )
 
     return {
-        **{"W": number, "b": number, "x": number, "h": h, "error": error, "K": K, "p": p, "q": q},
-        **{"g": lambda layer, y: mp.tanh(y), "loss": lambda j, y: (y - j) ** 2},
-        **{"n": lambda layer: widths[int(layer)], "L": len(widths) - 1},
+        "W": number,
+        "b": number,
+        "x": number,
+        "h": h,
+        "error": error,
+        "K": K,
+        "p": p,
+        "q": q,
+        "g": lambda layer, y: mp.tanh(y),
+        "loss": lambda j, y: (y - j) ** 2,
+        "n": lambda layer: widths[int(layer)],
+        "L": len(widths) - 1,
     }
 
 

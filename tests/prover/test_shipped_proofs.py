@@ -67,7 +67,7 @@ def test_no_two_shipped_theorems_share_a_name():
 def test_the_proofs_of_the_first_release_still_replay():
     library = Library()
     theories = [library.load(path) for path in FIRST_RELEASE.glob("*.proof")]
-    assert {*chain.from_iterable(t.own + [*t.definitions] for t in theories)} == FIRST_NAMES
+    assert {*chain.from_iterable([*t.own, *t.definitions] for t in theories)} == FIRST_NAMES
 
 
 @pytest.mark.parametrize("path", sorted(FIRST_RELEASE.glob("*.proof")), ids=lambda path: path.stem)

@@ -76,7 +76,8 @@ class Typesetter:
             return f"{limit} exists" + ("" if limit == value else f" and is {value}")
         if existential := parts_of_exists(formula):
             variables, conditions = existential
-            return f"there exists {self._declared(variables, math)} with {self._all_of(conditions, math)}"
+            declared = self._declared(variables, math)
+            return f"there exists {declared} with {self._all_of(conditions, math)}"
         variables, premises, conclusion = self._abbreviations.parts_of(formula)
         is_denial = conclusion is FALSE and bool(premises)
         ending = self._words(premises.pop() if is_denial else conclusion, math)

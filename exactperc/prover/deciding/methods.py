@@ -11,6 +11,7 @@ from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
 from exactperc.prover import inequalities
+from exactperc.prover.hypergeometric.summing import by_telescoping
 from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
 from exactperc.prover.rewriting.summands import replaced
 from exactperc.prover.search import moves
@@ -37,6 +38,14 @@ class Method(NamedTuple):
 
 METHODS = [
     Method("rewriting", by_rewriting, weight=2),
+    Method(
+        "Gosper's and Zeilberger's algorithms",
+        by_telescoping,
+        lambda heads: (
+            bool(heads & {"sum", "product", "binomial", "factorial"}) and "entry" not in heads
+        ),
+        weight=2,
+    ),
     Method("known theorems", by_known_theorems),
     Method(
         "squares, derivatives and known bounds",

@@ -1,0 +1,1 @@
+"""Sums of binomials, factorials and powers, by Gosper's and Zeilberger's algorithms."""
