@@ -14,14 +14,15 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
-from multiprocessing.connection import Connection
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-CPU_SECONDS, BYTES, RECENT_TESTS = 60, 2**32, 8
+LONGEST_SECONDS, BYTES, RECENT_TESTS, SLOWEST_TESTS = 600, 2**32, 40, 40
+SKIPPED = "notices_a_missing_check"  # these tests break the kernel themselves
 SWAPS = {
     ast.Eq: [ast.NotEq, ast.LtE, ast.GtE],
     ast.NotEq: [ast.Eq],
@@ -91,51 +92,75 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
                     yield f"{place}: {ast.unparse(node)} -> {ast.unparse(other)}", text
 
 
-class FirstFailure:
-    """A pytest plugin that reports which test failed."""
+class Runner:
+    """A pytest plugin that runs chosen tests in a chosen order, and notes how each went."""
 
-    def __init__(self, pipe: Connection) -> None:
-        self.pipe = pipe
+    def __init__(self, chosen: list[str] | None) -> None:
+        self.chosen, self.seconds, self.failed = chosen, {}, ""
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        by_name = {item.nodeid: item for item in items if SKIPPED not in item.nodeid}
+        items[:] = [by_name[name] for name in self.chosen or by_name if name in by_name]
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.failed:
-            self.pipe.send(report.nodeid.partition("[")[0])
+        self.seconds[report.nodeid] = self.seconds.get(report.nodeid, 0) + report.duration
+        self.failed = report.nodeid if report.failed else self.failed
 
 
-def failure(tests: list[str]) -> str | None:
-    """The test that failed, or '' if none can be named; None if all pass."""
+def run(folder: str, chosen: list[str] | None, cpu_seconds: int) -> tuple[bool, Runner]:
+    """Whether the tests pass, in a process of their own."""
 
-    def run() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    def child() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
         resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         os.dup2(1, 2)
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         options = ["-p", "_hypothesis_pytestplugin", "-x", "--tb=no", "--assert=plain"]
-        options += ["--hypothesis-profile=unshrunk", "-k", "not notices_a_missing_check"]
-        os._exit(pytest.main([*options, *tests], plugins=[FirstFailure(sending)]))
+        files = {name.partition("::")[0] for name in chosen} if chosen else [folder]
+        status = pytest.main([*options, "--hypothesis-profile=unshrunk", *files], plugins=[runner])
+        sending.send((status == 0, runner))
+        os._exit(0)
 
-    receiving, sending = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(target=run)
-    child.start()
-    child.join()
-    return None if child.exitcode == 0 else receiving.recv() if receiving.poll() else ""
+    runner, (receiving, sending) = Runner(chosen), multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.get_context("fork").Process(target=child)
+    process.start()
+    sending.close()
+    try:
+        return receiving.recv()
+    except EOFError:  # It ran out of time or memory.
+        return False, runner
+    finally:
+        process.join()
+
+
+@cache
+def quickest_first(folder: str) -> tuple[list[str], int]:
+    """The tests, and the processor time past which a mutant is taken to hang."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    passed, runner = run(folder, None, LONGEST_SECONDS)
+    if not passed:
+        sys.exit(f"the tests fail before any mutation: {runner.failed}")
+    spent = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+    return sorted(runner.seconds, key=runner.seconds.get), int(2 * spent) + 2
 
 
 def survivors(path: Path) -> Iterator[str]:
-    tests = ["tests/logic" if "logic" in path.parts else "tests/kernel"]
-    if failure(tests) is not None:
-        sys.exit("the tests fail before any mutation")
+    folder = "tests/logic" if "logic" in path.parts else "tests/kernel"
+    tests, cpu_seconds = quickest_first(folder)
     source, count = path.read_text(), 0
     recent: list[str] = []  # Neighbouring mutants mostly fail the same few tests.
-    for count, (change, text) in enumerate(mutants(source), 1):  # noqa: B007
+    for change, text in mutants(source):
         path.write_text(text)
-        failed = failure(recent) if recent else None
-        failed = failure(tests) if failed is None else failed
-        if failed is None:
+        count += 1
+        for chosen in filter(None, (recent, tests)):
+            passed, runner = run(folder, chosen, cpu_seconds)
+            if not passed:
+                break
+        if passed:
             yield f"survives {path}:{change}"
-        elif failed:
-            recent = list(dict.fromkeys([failed, *recent]))[:RECENT_TESTS]
+        elif runner.failed in tests[:-SLOWEST_TESTS]:
+            recent = list(dict.fromkeys([runner.failed, *recent]))[:RECENT_TESTS]
     path.write_text(source)
     yield f"{path}: {count} mutants"
 

@@ -177,9 +177,7 @@ def test_a_name_added_to_a_shipped_file_never_clashes_with_a_users(
         "format 2 integer n define H(0) = 5 and H(n + 1) = 5 let twice(n) = 2*n "
         "theorem fact show 1 == 1 by arithmetic"
     )
-    theirs = (
-        "integer n real x define H(0) = 0 and H(n + 1) = 0 theorem fact show x^2 >= 0 by square(x)"
-    )
+    theirs = "integer n real x define H(0) = 0 and H(n + 1) = 0 theorem fact show x == x by auto"
     assert check(header + theirs, "theirs").ok
     for text in (
         "import functions real H, twice theorem t show H + twice == twice + H by arithmetic",

@@ -65,7 +65,7 @@ def test_a_true_identity_is_proved(text):
         "Sum(k, (k, 3, n)) == n*(n+1)/2 - 3",
         "Sum(x^k, (k, 0, n)) == (1 - x^(n+1))/(1 - x)",
         "Sum(1/((k-3)*(k-4)), (k, 0, n)) == -1/4 - 1/(n-3)",
-        "Sum((-1)^k*binomial(n,k)/binomial(m+k,k), (k, 0, n)) == m/(m+n)",
+        "Sum((-1)^k*binomial(n,k)/(k+1), (k, 1, n)) == 1/(n+1)",
         "Sum(binomial(n,k), (k, 0, n - 1)) == 2^n",
         "Sum(binomial(n,k)^2, (k, 0, n)) == 2*binomial(2*n,n)",
     ],

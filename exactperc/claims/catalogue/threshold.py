@@ -46,7 +46,8 @@ CLAIMS = [
         "capacity-threshold",
         "The capacity is two patterns a dimension",
         "If the load P/N tends to alpha, the fraction of labellings that are separable tends to 1 "
-        "for alpha < 2 and to 0 for alpha > 2. It falls over a window whose width is exactly of order N^(-1/2).",
+        "for alpha < 2 and to 0 for alpha > 2. It falls over a window whose width is exactly of "
+        "order N^(-1/2).",
         ("Labels are independent and equally likely; patterns are in general position.",),
         (
             *("capacity.all_separable_in_the_limit", "capacity.none_separable_in_the_limit"),

@@ -90,8 +90,8 @@ CLAIMS = [
         "At fixed P >= 2 and N >= 2, separable sets can need arbitrarily many perceptron "
         "updates: the signed patterns (1,0) and (-K,1) need more than K.",
         (
-            "Training starts at zero, and may take its mistakes in any order. Repeated patterns and "
-            "zero coordinates make up any larger P and N.",
+            "Training starts at zero, and may take its mistakes in any order. Repeated patterns "
+            "and zero coordinates make up any larger P and N.",
         ),
         ("slow_training.feasible_but_slow",),
         (Check("certified", _updates_grow_without_bound),),

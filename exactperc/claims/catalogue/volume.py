@@ -90,8 +90,8 @@ CLAIMS = [
     Claim(
         "gardner-volume",
         "Gardner's volume",
-        "V is the fraction of the sphere on which every signed field, divided by sqrt(N), is at least "
-        "kappa. It never rises as kappa grows. At kappa = 0 the "
+        "V is the fraction of the sphere on which every signed field, divided by sqrt(N), is at "
+        "least kappa. It never rises as kappa grows. At kappa = 0 the "
         "volumes of all labellings sum to 1, so their mean is 2^-P.",
         ("The measure is uniform on w.w = N, and no pattern is zero.",),
         related=("geometry.larger_margin_is_stricter",),

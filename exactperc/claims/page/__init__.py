@@ -113,7 +113,8 @@ def _claim(finding: Finding, pictures: str) -> str:
         ),
     ]
     return f"""<details id="{claim.id}"{" open" if finding.failures else ""}>
-<summary><b>{escape(claim.title)}</b> {_badge(finding)} <small>{finding.level or ""}</small></summary>
+<summary><b>{escape(claim.title)}</b> {_badge(finding)}
+<small>{finding.level or ""}</small></summary>
 <p>{escape(claim.statement)} <a class="link" href="#{claim.id}">{claim.id}</a></p>
 {_section("What failed", [f"<pre>{escape(failure)}</pre>" for failure in finding.failures])}
 {_section("Caveats", caveats)}
