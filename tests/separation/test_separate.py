@@ -13,6 +13,7 @@ from sklearn import datasets
 import exactperc as ep
 from exactperc.geometry.separation import (
     analysis,
+    conditioning,
     balance,
     guesses,
     partition,
@@ -158,6 +159,14 @@ def test_wrong_guesses_change_no_answer(monkeypatch, support):
     monkeypatch.setattr("exactperc.geometry.margin.guess_margin_support", lambda _: support)
     assert [settle(X, y, True) for y in (taught, random)] == expected == ["complete", "overlap"]
     assert ep.max_margin(X, taught, bias=True).margin_squared == margin
+
+
+@pytest.mark.parametrize("scaled", [slice(None), slice(1)])
+def test_multiples_of_the_guessing_prime_change_no_answer(scaled):
+    X, _, y = gaussian(40, 5)
+    X = np.c_[X.round(), X[:, 1].round(), np.arange(40) == 0].astype(int)
+    X[:, scaled] *= conditioning._PRIME
+    assert ep.separate(X, y, bias=False).separated_rows == [0]
 
 
 def test_a_faulty_search_is_stopped_by_the_kernel(monkeypatch):

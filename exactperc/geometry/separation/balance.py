@@ -17,7 +17,7 @@ from exactperc.geometry.separation.guesses import nearest_in_cone
 from exactperc.geometry.separation.interior import estimate
 
 _MOST_ROUNDS = 200
-_MOST_ROWS = 0.9
+_MOST_OF_THE_ROWS = 0.9
 # A round resolves about this many more bits.
 _ROUND_BITS = 20
 _LONGEST_STRIDE = 2**10
@@ -72,7 +72,7 @@ def _rounds(picture: Picture, chosen: Indices) -> Iterator[Balance | Direction]:
         tied = (leaning > 1) & (multipliers > 0)
         shares = emphasis[tied] + np.log2(multipliers[tied])
         # Coordinates made without many of the rows would only have to be undone.
-        closer = picture if tied.mean() > _MOST_ROWS else copy(picture)
+        closer = picture if tied.mean() > _MOST_OF_THE_ROWS else copy(picture)
         if guess := _with_probes(closer, chosen[tied], shares, columns):
             yield guess
         # Rows can lie hundreds of digits apart, so the stride doubles while nothing changes.
@@ -142,6 +142,7 @@ def _with_probes(
         return None
     order = np.argsort(lu(terms, p_indices=True, check_finite=False)[0])
     probes = inverse(terms[order[: len(columns)]]).T
+    # Each is the share by which a multiplier must be corrected, and must stay clear of 1.
     if not np.abs(product(probes, terms.sum(axis=0))).max() < 0.9:
         return None
     fractions, exponents = np.modf(emphasis[order])

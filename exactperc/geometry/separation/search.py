@@ -34,7 +34,7 @@ _SURROUND_FROM, _PROBES_FROM = 12, 48
 _BLOCK_ENTRIES = 2**18
 _TRIAL_ROWS = 40
 # Random labels stop being separable at two rows a weight; this leaves room for less random ones.
-_SAMPLE_PER_WEIGHT = 8
+_SAMPLE_PER_WEIGHT = 5
 
 
 class Verdict(NamedTuple):
