@@ -13,8 +13,8 @@ from sklearn import datasets
 import exactperc as ep
 from exactperc.geometry.separation import (
     analysis,
-    conditioning,
     balance,
+    conditioning,
     guesses,
     partition,
     search,
