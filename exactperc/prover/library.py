@@ -72,7 +72,7 @@ class Library:
             theorem = theory.theorems.named.get(name)
             return spine(theorem.formula)[0] if theorem else None
 
-        parser = ProofFileParser(decode(data, source), source, signature)
+        parser = ProofFileParser(decode(data, source), source, signature, lazy=self._lazy)
         parser.scope.definitions = theory.definitions
         parser.scope.borrowed = theory.borrowed_functions
         if parser.format.number > 1:  # A file in format 1 has its theorems printed in full.
@@ -99,9 +99,7 @@ class Library:
             ]
             theory.defining.update(label for label, _, _ in found)
         else:
-            found = [
-                (name, item.formula, partial(earlier.prove, item.formula, following(item.proof)))
-            ]
+            found = [(name, item.formula, partial(_prove, earlier, item))]
         for label, formula, prove in found:
             if label in theory.own or label in FIRST_AXIOMS or label == "hypothesis":
                 parser.tokens.fail(f"the name {label} is taken", item.name)
@@ -112,11 +110,8 @@ class Library:
             )
             theory.own.append(label)
             theory.borrowed_theorems.discard(label)
-            if (
-                parser.format.number == 1
-                and label in FIRST_NAMES
-                and self._loading[-1].parent != SHIPPED
-            ):
+            is_users = self._loading[-1].parent != SHIPPED
+            if is_users and parser.format.number == 1 and label in FIRST_NAMES:
                 theory.theorems.mark(_marks_of_namesake(label, theorem))
 
     def _import(self, name: Token, importer: Path, parser: ProofFileParser) -> Theory:
@@ -193,6 +188,10 @@ def _marks_of_namesake(name: str, theorem: Theorem) -> list[Mark]:
         for mark in shipped.marks
         if shipped.named.get(name) in mark.theorems
     ]
+
+
+def _prove(theory: Theory, item: Claimed) -> Theorem:
+    return theory.prove(item.formula, following(item.read_proof()))
 
 
 def _replay_theorem(prove: Callable[[], Theorem], source: str, name: Token) -> Theorem:

@@ -38,7 +38,7 @@ def is_accepted(file, name, formula):
     """Whether the theorem's own written proof gets this formula past the kernel."""
     item, earlier = written()[file, name]
     try:
-        earlier.prove(formula, following(item.proof))
+        earlier.prove(formula, following(item.read_proof()))
     except Stuck:
         return False
     return True

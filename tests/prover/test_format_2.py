@@ -192,7 +192,9 @@ def test_a_name_added_to_a_shipped_file_never_clashes_with_a_users(
         assert check(header + text).ok, text
 
 
-WORDS = "exists not take such that suppose with proof end is and [ ] ( ) : , -> y k 0 oo limit( signs".split()  # noqa: SIM905
+WORDS = re.findall(
+    r"\S+", "exists not take such that suppose with proof end is and [ ] ( ) : , -> y k 0 oo limit("
+)
 VALID = re.findall(
     r"\S+",
     """take y such that y > x and ( for k in 1 .. 2 : k > 0 ) by with y = x + 1

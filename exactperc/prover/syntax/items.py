@@ -1,5 +1,6 @@
 """What a proof file holds, once it is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -65,4 +66,4 @@ class Use(NamedTuple):
 class Claimed(NamedTuple):
     name: Token
     formula: Term
-    proof: Proof
+    read_proof: Callable[[], Proof]

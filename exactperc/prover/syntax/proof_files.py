@@ -1,13 +1,17 @@
 """The grammar of proof files. docs/proofs.md describes it."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 
 from exactperc import limits
 from exactperc.errors import InputError, quoted
+from exactperc.kernel.logic.abbreviations import Abbreviations
 from exactperc.kernel.logic.terms import VARIABLES, Term, exists, statement
 from exactperc.prover.syntax.expressions import Scope
-from exactperc.prover.syntax.formats import FORMATS, NEWEST, Format
+from exactperc.prover.syntax.formats import FORMATS, NEWEST
 from exactperc.prover.syntax.formulas import FormulaParser
 from exactperc.prover.syntax.items import (
     Claimed,
@@ -23,30 +27,34 @@ from exactperc.prover.syntax.tokens import Token, Tokens
 
 Item = Import | Definition | Claimed | Use
 _MOVES = ("arithmetic", "auto", "induction", "with", "cases", "termwise", "square")
-
-
-def _format_of(text: str, source: str) -> Format:
-    tokens = Tokens(text, source)
-    number = tokens.accept(*FORMATS) if tokens.accept("format") else "1"
-    return FORMATS.get(number) or tokens.fail(f"this release reads formats {' and '.join(FORMATS)}")
+_OPENINGS = ("import", "define", "let", "theorem", "axiom", "use", "unfold", *VARIABLES)
+_BLANK = r"(?:\s|\#[^\n]*+)*+"
+_FORMAT_LINE = re.compile(rf"{_BLANK}format\b{_BLANK}(\w+)")
 
 
 class ProofFileParser(FormulaParser):
     """`signature(name)` gives a known theorem's variables, so that each hint is checked here."""
 
     def __init__(
-        self, text: str, source: str, signature: Callable[[str], list[Term] | None]
+        self,
+        text: str,
+        source: str,
+        signature: Callable[[str], list[Term] | None],
+        *,
+        lazy: bool = False,
     ) -> None:
-        self.format = _format_of(text, source)
+        """If `lazy`, a proof is passed over, and read only when it is asked for."""
+        stated = _FORMAT_LINE.match(text)
+        self.format = FORMATS.get(stated[1] if stated else "1", NEWEST)
         super().__init__(Tokens(text, source, self.format.keywords), Scope())
         self.built_in = self.format.built_in
-        self._signature = signature
+        self._signature, self._lazy = signature, lazy
         self._recursion: tuple[str, int, Term, Term] | None = None  # name, arity, n, values at n
 
     def items(self) -> Iterator[Item]:
         """One item at a time: the caller adds to the scope before the next is read."""
-        if self.tokens.accept("format"):
-            self.tokens.take()
+        if self.tokens.accept("format") and not self.tokens.accept(*FORMATS):
+            self.tokens.fail(f"this release reads formats {' and '.join(FORMATS)}")
         while self.tokens.peek().kind != "end":
             with self.placing_errors(), self._suggesting_a_format():
                 item = self._item()
@@ -65,9 +73,7 @@ class ProofFileParser(FormulaParser):
             raise
 
     def _item(self) -> Item | None:
-        word = self.keyword(
-            *VARIABLES, "import", "define", "let", "theorem", "axiom", "use", "unfold"
-        )
+        word = self.keyword(*_OPENINGS)
         match word:
             case "use" | "unfold":
                 names = self.listed(self._theorem_name, "or")
@@ -161,7 +167,38 @@ class ProofFileParser(FormulaParser):
         variables = [
             variable for variable in self.scope.variables.values() if variable in body.free
         ]
-        return Claimed(name, statement(variables, [], body), self._proof())
+        if self._lazy:
+            return Claimed(name, statement(variables, [], body), self._passed_over()._proof_here)
+        proof = self._proof()
+        return Claimed(name, statement(variables, [], body), lambda: proof)
+
+    def _proof_here(self) -> Proof:
+        """Read on a copy, since two threads may ask at once."""
+        reader = copy(self)
+        reader.tokens, reader.bound, reader.abbreviated = copy(self.tokens), [], Abbreviations()
+        reader.scope = replace(self.scope, variables=dict(self.scope.variables))
+        return reader._proof()
+
+    def _passed_over(self) -> "ProofFileParser":
+        """Move on to the next item, and return a parser that still stands where this one did."""
+        later = copy(self)
+        later.tokens = copy(self.tokens)
+        later.scope = replace(
+            self.scope,
+            variables=dict(self.scope.variables),
+            definitions=dict(self.scope.definitions),
+            abbreviations=dict(self.scope.abbreviations),
+        )
+        # After a comma, `integer` and `real` give the sort of a limit's variable.
+        while (token := self.tokens.peek()).kind != "end":
+            if (
+                token.kind == "symbol"
+                and token.text in _OPENINGS
+                and self.tokens.peek(-1).text != ","
+            ):
+                break
+            self.tokens.take()
+        return later
 
     def _proof(self) -> Proof:
         by_contradiction = bool(self.keyword("suppose"))

@@ -52,7 +52,10 @@ class Tokens:
         self._several_lines = line > 1
 
     def peek(self, ahead: int = 0) -> Token:
-        return self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
+        try:
+            return self._tokens[self._position + ahead]
+        except IndexError:
+            return self._tokens[-1]
 
     def take(self) -> Token:
         token = self.peek()
