@@ -33,7 +33,7 @@ def prepared(text, *givens):
 @pytest.mark.parametrize("line", PROVABLE)
 def test_it_is_proved(line):
     text, *givens = line.split("|")
-    assert ep.claim(text, given=givens, seconds=30).level == "proved"
+    assert ep.claim(text, given=givens, seconds=10).level == "proved"
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_it_is_proved(line):
     ],
 )
 def test_layers_written_with_abbreviations(text, lets, givens):
-    assert ep.claim(text, let=lets, given=givens, seconds=30).level == "proved"
+    assert ep.claim(text, let=lets, given=givens, seconds=10).level == "proved"
 
 
 @pytest.mark.parametrize(

@@ -152,7 +152,7 @@ class Attempts:
             return None
         for conclusion in self._parsed.conclusions:
             if conclusion not in self._proofs:
-                self._proofs[conclusion] = domain.closed(prover(domain.context, conclusion))
+                self._proofs[conclusion] = domain.closed(prover(domain.context.anew(), conclusion))
         with self._schedule.checking():
             stated = domain.statement
             theorems = [
@@ -182,7 +182,7 @@ class Attempts:
                     how(search, 4)
         for refuter in () if search.is_met or domain.assumed else (Context.close, prover):
             with suppress(Exhausted, Stuck), time_limit(int(1000 * SHORT_TURN)):
-                refuter(domain.context, FALSE)
+                refuter(domain.context.anew(), FALSE)
                 raise Contradictory(
                     "the conditions contradict one another, so they cover no case at all"
                 )

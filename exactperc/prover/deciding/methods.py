@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
@@ -13,6 +14,7 @@ from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, 
 from exactperc.prover import inequalities
 from exactperc.prover.hypergeometric.summing import by_telescoping
 from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
+from exactperc.prover.rewriting.signs import is_index
 from exactperc.prover.rewriting.summands import replaced
 from exactperc.prover.search import moves
 from exactperc.prover.search.context import Context, Prover
@@ -36,8 +38,17 @@ class Method(NamedTuple):
     weight: int = 1
 
 
+def _on_what_is_left(context: Context, goal: Term) -> Theorem:
+    """After rewriting, such as one summand. A goal with no array gets a turn of its own below."""
+    if proof := context.search(goal):
+        return proof
+    if goal.head == "==" or not any(v.head == "array" or is_index(v) for v in goal.free):
+        raise Stuck(goal)
+    return inequalities.inequality(context, goal)
+
+
 METHODS = [
-    Method("rewriting", by_rewriting, weight=2),
+    Method("rewriting", partial(by_rewriting, scalar=_on_what_is_left), weight=2),
     Method(
         "Gosper's and Zeilberger's algorithms",
         by_telescoping,

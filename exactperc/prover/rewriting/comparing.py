@@ -14,7 +14,7 @@ from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.equations import Equations, Reduction, substitution
 from exactperc.prover.algebra.monomials import all_atoms, atoms
 from exactperc.prover.refuting.search import is_plausible
-from exactperc.prover.rewriting import relations, summands
+from exactperc.prover.rewriting import baring, relations, summands
 from exactperc.prover.rewriting.fractions import vanishing
 from exactperc.prover.rewriting.ranges import over
 from exactperc.prover.rewriting.rewriter import Rewriter
@@ -150,7 +150,9 @@ def _compared(rewriter: Rewriter, goal: Term, written: Term, scalar: Prover) -> 
     equations = _equations(rewriter, goal)
     facts = [rewriter.fact(fact) for fact in context.comparisons]
     known = _atoms_of([goal, *(fact.formula for fact in facts)])
-    if not any(atom.head in ("sum", "product") for atom in known) and not _has_ranges(written):
+    if not any(atom.head in ("sum", "product") for atom in known) and not baring.has_ranges(
+        written
+    ):
         return scalar(context.plus(*(f for f in facts if f not in context.comparisons)), goal)
     bounds: list[Theorem | None] = []
     if goal.head != "==":
@@ -172,12 +174,12 @@ def _compared(rewriter: Rewriter, goal: Term, written: Term, scalar: Prover) -> 
     rewriter = Rewriter(context, solved=solved)
     if proof := _termwise(rewriter, goal, equations, scalar):
         return proof
+    for way in () if goal.head == "==" else baring.WAYS:
+        with suppress(Stuck):
+            if proof := way(context, goal, partial(by_rewriting, scalar=scalar)):
+                return proof
     informed = SignedContext(context.theorems).plus(*context.laws, *facts)
     return scalar(informed, goal)
-
-
-def _has_ranges(formula: Term) -> bool:
-    return any(part.head in ("sum", "product") for part in subterms(formula))
 
 
 def _summand(rewriter: Rewriter, goal: Term, scalar: Prover) -> Theorem:

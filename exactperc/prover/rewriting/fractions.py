@@ -10,7 +10,7 @@ from exactperc.prover.algebra.equations import Equations, Pivot
 from exactperc.prover.algebra.monomials import atoms, degree
 from exactperc.prover.search.context import Context
 
-_HEADS = ("/", "sqrt", "sin", "abs")
+_HEADS = ("/", "sqrt", "sin", "abs", "^")
 Zeros = list[tuple[Polynomial, Theorem]]
 
 
@@ -51,6 +51,8 @@ def square_of(context: Context, atom: Term) -> Theorem | None:
             return context.recall(relation(atom**2 + Term("cos", x) ** 2, "==", 1))
         case "abs", (x,):
             return context.recall(relation(atom**2, "==", x**2))
+        case "^", (base, n) if base.head == "sqrt":
+            return context.recall(relation(atom**2, "==", base.args[0] ** n))
         case "delta", _:
             return context.recall(relation(atom**2, "==", atom))
     for fact in context.comparisons:  # such as that a label's square is 1

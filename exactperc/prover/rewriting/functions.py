@@ -336,6 +336,9 @@ def _power(
 ) -> Theorem | None:
     if value := _value_at(context, atom):
         return value
+    if n.head == "number" and n.label.denominator == 2:
+        twice = lift(n.label.numerator)
+        return context.recall(relation(base ** (twice / 2), "==", Term("sqrt", base) ** twice))
     is_exponential = base.head == "exp" or (unfolding and base.head != "number" and n.free)
     if not is_integer(n) or is_exponential:
         sign = context.sign(base)

@@ -109,7 +109,9 @@ def _product(context: SignedContext, inside: Inside, atom: Term, body: Term) -> 
     _, low, high = atom.args
     polynomial, whole = normal(body), over("product", inside, body)
     if inside.index not in body.free:
-        return context.recall(relation(whole, "==", body ** (high - low + 1)))
+        return context.recall(relation(whole, "==", body ** Term("+", high, -low, ONE)))
+    if body.head == "/":
+        return context.recall(relation(whole, "==", ONE / over("product", inside, body.args[1])))
     if body.head == "exp":
         return context.recall(relation(whole, "==", Term("exp", over("sum", inside, body.args[0]))))
     if len(polynomial.terms) > 1 or atoms(polynomial) == [body]:

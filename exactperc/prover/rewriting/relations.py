@@ -97,18 +97,11 @@ def inequalities(
         if atom.head in ("sum", "product") and (sign := context.sign(atom)):
             yield sign.fact
             if atom.head == "sum" and sign.side > 0:
-                yield from (_at_least_a_term(context, atom, p) for p in indices)
+                yield from (context.above_term(atom, p) for p in indices)
         elif atom.head == "abs":
             yield _triangle(context, atom.args[0])
     for bounds in dict.fromkeys(atom.args[1:] for atom in found):
         yield from _cauchy_schwarz(context, [a for a in found if a.args[1:] == bounds], known)
-
-
-def _at_least_a_term(context: SignedContext, atom: Term, p: Term) -> Theorem | None:
-    inside = context.inside(*atom.args[1:])
-    body = applied(atom.args[0], inside.index)
-    picked = over("sum", inside, Term("delta", inside.index, p) * body)
-    return context.recall(relation(over("sum", inside, body), ">=", picked))
 
 
 def _triangle(context: SignedContext, total: Term) -> Theorem | None:
@@ -129,6 +122,8 @@ def _cauchy_schwarz(
     """For each two summands whose product is the square of a third. The summand 1 always counts."""
     inside = context.inside(*found[0].args[1:])
     summands = [Powers(), *(_powers(applied(atom.args[0], inside.index)) for atom in found)]
+    # The square of abs(x) has been rewritten as x^2.
+    summands += [s + s for s in summands if any(atom.head == "abs" for atom in s)]
     for one, other in combinations(summands, 2):
         halves = {atom: (one[atom] + other[atom]) / 2 for atom in {*one, *other}}
         middle = next(

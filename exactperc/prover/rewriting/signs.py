@@ -11,15 +11,25 @@ from math import prod
 from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Monomial, Polynomial, gap, normal
+from exactperc.kernel.logic.polynomials import UNIT, Monomial, Polynomial, by_order, gap, normal
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.substitution import applied, fresh
-from exactperc.kernel.logic.terms import ZERO, Rational, Term, between, is_integer, lift, relation
+from exactperc.kernel.logic.terms import (
+    ZERO,
+    Rational,
+    Term,
+    between,
+    is_integer,
+    lift,
+    relation,
+    subterms,
+)
 from exactperc.prover import steps
 from exactperc.prover.algebra.inequalities import Effort
 from exactperc.prover.algebra.monomials import atoms
 from exactperc.prover.search.context import Context
 from exactperc.prover.search.marks import Theorems
+from exactperc.prover.search.sums import sum_of
 
 _Key = frozenset[tuple[Monomial, Rational]]
 
@@ -61,8 +71,10 @@ class SignedContext(Context):
         self._insides: dict[tuple[Term, Term], Inside] = {}
 
     def plus(self, *facts: Theorem) -> "SignedContext":
-        if not facts:
-            return self
+        return self.anew(*facts) if facts else self
+
+    def anew(self, *facts: Theorem) -> "SignedContext":
+        """It forgets what was not found, which may only have been for lack of time."""
         wider = SignedContext(self.theorems, [*self.facts, *facts])
         wider._outer, wider.remembered_laws = self, list(self.remembered_laws)
         for fact in facts:
@@ -144,10 +156,8 @@ class SignedContext(Context):
         left, right = goal.args[::-1] if "<" in goal.head else goal.args
         if goal.head == "==":
             return None
-        for side in (1, -1) if goal.head == "!=" else ():
-            for fact in self._about(gap(goal) * side):
-                if fact.formula.head == "!=":
-                    return steps.nonzero(goal, Product(1, [fact]), gap(goal))
+        if goal.head == "!=" and (fact := self._nonzero(left - right)):
+            return steps.nonzero(goal, Product(1, [fact]), gap(goal))
         sign = self.sign(left if right is ZERO else left - right)
         if sign and goal.head == "!=" and sign.is_strict:
             return steps.nonzero(goal, Product(1, [sign.fact]), UNIT * sign.side)
@@ -207,10 +217,16 @@ class SignedContext(Context):
                 signs += [sign] * count
             elif count % 2:
                 return None
+            elif nonzero := self._nonzero(factor):
+                signs += [Sign(1, nonzero)] * (count // 2)  # which enters a product squared
             else:
                 root = prod([normal(factor)] * (count // 2), start=root)
         side = prod(sign.side for sign in signs)
         return _signed(term, side, [Product(1, [sign.fact for sign in signs], root)])
+
+    def _nonzero(self, term: Term) -> Theorem | None:
+        about = (fact for side in (1, -1) for fact in self._about(normal(term) * side))
+        return next((fact for fact in about if fact.formula.head == "!="), None)
 
     def _of_quotient(self, term: Term, top: Term, bottom: Term) -> Sign | None:
         above, below = self.sign(top), self.sign(bottom)
@@ -248,8 +264,34 @@ class SignedContext(Context):
         for comparison in (">", ">=")[not sign.is_strict :]:
             each = steps.restated(sign.fact, relation(body * sign.side, comparison, 0))
             if fact := self.plus(inside.for_each(each)).recall(relation(signed, comparison, 0)):
-                return Sign(sign.side, fact)
+                strict = self._by_one_term(signed) if comparison == ">=" else None
+                return Sign(sign.side, strict or fact)
         return None
+
+    def _by_one_term(self, total: Term) -> Theorem | None:
+        """A sum of terms that are not negative is positive if one of them is."""
+        parts = (part for fact in self.comparisons for part in subterms(fact.formula))
+        indices = {i for part in parts if part.head == "entry" for i in part.args[1:]}
+        for p in sorted(indices, key=by_order) if total.head == "sum" else ():
+            sign = self.sign(applied(total.args[0], p)) if p.free <= self.variables else None
+            if sign and sign.is_strict and sign.side > 0 and (above := self.above_term(total, p)):
+                products = [Product(1, [above]), Product(1, [sign.fact])]
+                return rules.combine(relation(total, ">", 0), products=products)
+        return None
+
+    def above_term(self, total: Term, p: Term) -> Theorem | None:
+        """A sum of terms that are not negative is at least its term at p."""
+        function, low, high = total.args
+        k = self.inside(low, high).index
+        picked = sum_of(Term("delta", k, p) * applied(function, k), k, low, high)
+        term = applied(function, p)
+        sifted = is_integer(p) and self.recall(relation(picked, "==", term))
+        above = sifted and self.recall(
+            relation(sum_of(applied(function, k), k, low, high), ">=", picked)
+        )
+        if not (sifted and above):
+            return None
+        return rules.combine(relation(total, ">=", term), [(UNIT, sifted)], [Product(1, [above])])
 
     def _of_function(self, term: Term) -> Sign | None:
         """From the axioms and the marked theorems about this function."""
