@@ -199,8 +199,8 @@ def test_enormous_statements_end_and_are_not_refuted_by_accident(text):
 
 
 def test_a_statement_without_variables_can_be_worked_out():
-    assert ep.claim("exp(1) < 3").level == "enclosed"
-    assert ep.claim("2^(2^(1/2)) < 2.67").level == "enclosed"
+    assert ep.claim("exp(1) < 3").level == "proved"
+    assert ep.claim("erf(1) < 0.85").level == "enclosed"
     assert ep.claim("C(2000,700) < 2^2000", seconds=2).verdict == "verified"
 
 

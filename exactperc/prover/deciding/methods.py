@@ -58,12 +58,7 @@ METHODS = [
         weight=2,
     ),
     Method("known theorems", by_known_theorems),
-    Method(
-        "squares, derivatives and known bounds",
-        inequalities.inequality,
-        lambda heads: bool(heads & {"real", "integer"}),
-        weight=3,
-    ),
+    Method("squares, derivatives and known bounds", inequalities.inequality, weight=3),
     Method("induction on an inequality", inequalities.by_induction, weight=2),
     Method(
         "induction with rewriting", by_induction, lambda heads: bool(heads & {"sum", "product"})
@@ -88,6 +83,12 @@ def side_condition(context: Context, goal: Term) -> Theorem:
     if fact := context.establish(goal):
         return fact
     if not parts_of_exists(goal):
+        with suppress(Stuck):
+            return (
+                inequalities.inequality(context, goal)
+                if goal.is_comparison
+                else context.close(goal)
+            )
         return unaided(context, goal)
     # The function of a limit must be defined near its end: within d of it, or beyond d.
     for d in _DISTANCES:
