@@ -151,7 +151,12 @@ def test_conditions(text, needed):
             f"Integral({integrand}, (x, 0, 1))"
             for integrand in (
                 *("f[x]", "floor(x)", "1 + [x > 0]", "delta(x, 0)", "limit(x^n, n, oo)"),
-                *("Sum(1, (k, 1, floor(x)))", "Sum(f[k, x], (k, 1, n))", "E(x*y, y)"),
+                *(
+                    "Sum(1, (k, 1, floor(x)))",
+                    "Sum(1, (k, 1, x))",
+                    "Sum(f[k, x], (k, 1, n))",
+                    "E(x*y, y)",
+                ),
             )
         ),
         "diff(Integral(x*y, (y, 0, 1)), x)",

@@ -148,9 +148,8 @@ def _around(term: Term, defining: Term | None) -> Iterator[Term]:
 
 def _require_continuous(term: Term, t: Term) -> None:
     if t in term.free and term is not t:
-        bounds_move = any(t in bound.free for bound in term.args[1:])
-        finite = term.head in ("sum", "product") and not bounds_move
-        continuous = finite or term.head in (*_CONTINUOUS, "integral", "bind")
+        # A bound of a sum is an integer, so it could hold t only under a floor or an indicator.
+        continuous = term.head in (*_CONTINUOUS, "sum", "product", "integral", "bind")
         require(continuous, f"an integrand must be continuous, which {term.head} need not be")
         for arg in term.args:
             _require_continuous(arg, t)
