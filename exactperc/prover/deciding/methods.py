@@ -59,6 +59,12 @@ METHODS = [
     ),
     Method("known theorems", by_known_theorems),
     Method("squares, derivatives and known bounds", inequalities.inequality, weight=3),
+    Method(
+        "standard bounds",
+        inequalities.by_standard_bounds,
+        lambda heads: bool(heads & {"sum", "product", "call", "erf"}),
+        weight=2,
+    ),
     Method("induction on an inequality", inequalities.by_induction, weight=2),
     Method(
         "induction with rewriting", by_induction, lambda heads: bool(heads & {"sum", "product"})

@@ -19,3 +19,9 @@ def by_induction(context: Context, goal: Term) -> Theorem:
     from exactperc.prover.inequalities import induction
 
     return induction.by_induction(context, goal)
+
+
+def by_standard_bounds(context: Context, goal: Term) -> Theorem:
+    from exactperc.prover.inequalities.comparisons import with_standard_bounds
+
+    return with_standard_bounds(context, goal)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import by_order, gap
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import ZERO, Term, is_integer, negation, relation
+from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import all_atoms, atoms, degree
 from exactperc.prover.algebra.univariate import ends
 from exactperc.prover.inequalities.algebraic import factors_of
 from exactperc.prover.inequalities.region import Region, above_zero
-from exactperc.prover.inequalities.samples import unknowns
+from exactperc.prover.inequalities.samples import is_opaque, unknowns
 
 _MOST_QUESTIONS, _MOST_FACTORS, _MOST_VALUES = 10, 3, 6
 
@@ -76,4 +78,18 @@ def by_boundary(region: Region, goal: Term) -> Theorem | None:
         if is_weak and all(x.head == "real" and x in goal.free for x in atoms(polynomial)):
             condition = above_zero(polynomial, strict=True)
             return region.after("boundary").split(condition, lambda part: part.prove(goal))
+    return None
+
+
+def by_contraposition(region: Region, goal: Term) -> Theorem | None:
+    """The work lies in a fact, so show that it fails wherever the goal does."""
+    if set(region.spent) - {"case", "value"}:
+        return None
+    for fact in region.facts:
+        formula = fact.formula
+        is_hard = any(a.free and not is_opaque(a) for a in atoms(gap(formula)))
+        if is_hard and formula.head not in ("==", "!=") and formula.free & goal.free:
+            others = region.after("denial").keeping(f for f in region.facts if f is not fact)
+            if denied := others.plus(rules.assume(negation(goal))).prove(negation(formula)):
+                return steps.by_contradiction(goal, steps.contradiction(fact, denied))
     return None

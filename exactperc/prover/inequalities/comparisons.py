@@ -1,31 +1,55 @@
 """Takes a comparison of any kind from a context to a region."""
 
-from exactperc.kernel.logic.polynomials import gap
+from exactperc.kernel.logic.polynomials import by_order, gap
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import Term, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
+from exactperc.prover.algebra.univariate import ends
 from exactperc.prover.inequalities import recurrences
 from exactperc.prover.inequalities.algebraic import related
 from exactperc.prover.inequalities.clearing import cleared
 from exactperc.prover.inequalities.region import Region, required
 from exactperc.prover.inequalities.rewriting import rewritten
 from exactperc.prover.inequalities.search import search
+from exactperc.prover.inequalities.standard import bounded_atoms, bounds_on
 from exactperc.prover.search.context import Context
 from exactperc.prover.steps import Stuck
-
-
-def region_of(context: Context, goal: Term) -> Region:
-    region = Region(context, search)
-    region.variables |= goal.free
-    return recurrences.related(region.plus(*context.comparisons), goal)
 
 
 def compare(context: Context, goal: Term) -> Theorem:
     if not goal.is_comparison:
         raise Stuck(goal)
-    region = region_of(context, goal)
-    return required(_equation(region, goal) if goal.head == "==" else region.establish(goal))
+    region = Region(context, search)
+    region.variables |= goal.free
+    region = region.plus(*context.comparisons)
+    return required(_settle(region, goal))
+
+
+def with_standard_bounds(context: Context, goal: Term) -> Theorem:
+    """A bound may not cover the least value of an integer, which is then taken apart."""
+    formulas = [goal, *(fact.formula for fact in context.comparisons)]
+    if goal.head not in ("<", "<=", ">", ">=") or not (found := bounded_atoms(formulas)):
+        raise Stuck(goal)
+
+    def attempt(region: Region, integers: list[Term]) -> Theorem | None:
+        if proof := _settle(region.plus(*bounds_on(region, formulas)), goal):
+            return proof
+        for n in integers:
+            if (low := ends(n, region.facts)[0]) and low.at <= 0:
+                others = [other for other in integers if other is not n]
+                return region.split(relation(n, "==", low.at), lambda r, o=others: attempt(r, o))
+        return None
+
+    region = Region(context, search)
+    region.variables |= goal.free
+    integers = {n for atom in found for n in atom.free if n.head == "integer"}
+    return required(attempt(region.plus(*context.comparisons), sorted(integers, key=by_order)))
+
+
+def _settle(region: Region, goal: Term) -> Theorem | None:
+    region = recurrences.related(region, goal)
+    return _equation(region, goal) if goal.head == "==" else region.establish(goal)
 
 
 def _equation(region: Region, goal: Term) -> Theorem | None:

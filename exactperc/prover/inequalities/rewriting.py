@@ -15,10 +15,11 @@ from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import ONE, PI, ZERO, Term, is_integer, lift, relation
 from exactperc.kernel.rejection import Rejected
-from exactperc.prover.algebra.equations import Equations, Pivot, Reduction
+from exactperc.prover.algebra.equations import Equations, Pivot, Reduction, eliminate
 from exactperc.prover.algebra.monomials import (
     all_atoms,
     atoms,
+    degree,
     divided,
     divisible_part,
     factored,
@@ -39,6 +40,10 @@ def rewritten(region: "Region", polynomial: Polynomial) -> Reduction:
     equations = ((atom, _equation(region, atom)) for atom in atoms(polynomial))
     pivots = [Pivot(equation, atom, 1, UNIT) for atom, equation in equations if equation]
     reduction = Equations([], pivots).reduce(polynomial)
+    for atom in atoms(reduction.remainder):
+        is_squared = atom.head == "sqrt" and degree(reduction.remainder, atom) > 1
+        if is_squared and (square := clearing.of_root(region, atom)):
+            eliminate(reduction, Pivot(square, atom, 2, UNIT))
     for atom in atoms(reduction.remainder):
         if atom.head == "/":  # x * (1/x) is 1
             while top := divisible_part(reduction.remainder, (atom, atom.args[1])):
@@ -212,6 +217,8 @@ def _reciprocal(region: "Region", atom: Term) -> Theorem | None:
         term = polynomial.as_term()
         return normal(ONE / term), region.axiom("reciprocal", term)
 
+    if atom.args[1].head == "sqrt":
+        return region.law(atom, "==", atom.args[1] / atom.args[1].args[0])
     x = normal(atom.args[1])
     reduction = clearing.cleared(region, x)
     if reduction.zeros:

@@ -75,11 +75,11 @@ def _strategies(region: Region, goal: Term) -> Iterator[Strategy]:
         yield from (algebraic.by_squares, cases.by_sign_of_a_factor, cases.by_boundary)
         if varying or not (region.spent or degree(gap(goal)) == 1):
             yield from (pieces.by_intervals, slopes.by_slope)
-        yield cases.by_least_integer
+        yield from (cases.by_contraposition, cases.by_least_integer)
     else:
         yield from (algebraic.by_products, variables.by_root, logarithms.by_exp, logarithms.by_log)
         if any(map(root_of, varying)):
             yield algebraic.by_squaring
         yield from (pieces.by_intervals, slopes.by_slope, cases.by_sign_of_a_factor)
         yield from (pieces.by_cutting, variables.by_reciprocal, logarithms.by_log_in_cases)
-        yield from (algebraic.by_squares, cases.by_least_integer)
+        yield from (cases.by_contraposition, algebraic.by_squares, cases.by_least_integer)
