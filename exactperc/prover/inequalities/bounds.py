@@ -3,12 +3,15 @@
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, gap, of_atoms
+from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, of_atoms
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import Term
 from exactperc.prover.algebra.monomials import atoms, coefficients, divided
+from exactperc.prover.inequalities import effort
 from exactperc.prover.inequalities.region import Region, above_zero
 from exactperc.prover.inequalities.samples import Samples, is_opaque, unknowns
 
@@ -27,44 +30,58 @@ def by_rounding(region: Region, goal: Term) -> Theorem | None:
 def _by_bound(
     region: Region, goal: Term, bounds: Callable[[Region, Term], Iterator[Term]]
 ) -> Theorem | None:
-    """If a fact says that c * atom + d >= 0, then c^k * gap is a multiple of that, plus a rest."""
     if region.spent.count("bound") >= _MOST_BOUNDS or not region.samples.size:
         return None
-    strict = rules.is_strict(goal)
-    for atom in atoms(gap(goal)):
-        for bound in bounds(region, atom):
-            offset, rate, *higher = coefficients(gap(bound), atom)
-            side = 1 if region.samples.allow(rate) else -1
-            parts = coefficients(gap(goal), atom)
-            scale, rest = UNIT, parts[-1]
-            for part in reversed(parts[:-1]):
-                scale *= rate * side
-                rest = rest * offset * -side + part * scale
-            multiple = divided(gap(goal) * scale - rest, gap(bound))
-            if (
-                higher
-                or not multiple
-                or not all(map(region.samples.allow, (rate * side, multiple, rest)))
-            ):
-                continue
-            inner = region.after("bound")
-            sign = inner.positive(rate * side)
-            factor = sign and inner.positive(multiple, strict=False)
-            fact = factor and region.prove(bound)
-            if not (sign and factor and fact):
-                continue
-            proof = inner.positive(rest, strict=strict)
-            if (
-                not proof
-                and strict
-                and rules.is_strict(bound)
-                and (factor := inner.positive(multiple))
-            ):
-                proof = inner.positive(rest, strict=False)
-            if proof and factor:
-                products = [Product(1, [proof]), Product(1, [factor, fact])]
-                return rules.combine(goal, products=products, scale=[sign] * (len(parts) - 1))
+    found = (
+        _replacing(region, goal, a, bound) for a in atoms(gap(goal)) for bound in bounds(region, a)
+    )
+    return effort.first_to_succeed(partial(_prove, region, goal, way) for way in found if way)
+
+
+class _Replacement(NamedTuple):
+    """rate^degree * gap == multiple * the bound's gap + rest, and the rest is without the atom."""
+
+    atom: Term
+    bound: Term
+    rate: Polynomial
+    degree: int
+    multiple: Polynomial
+    rest: Polynomial
+
+
+def _replacing(region: Region, goal: Term, atom: Term, bound: Term) -> _Replacement | None:
+    offset, rate, *higher = coefficients(gap(bound), atom)
+    if not region.samples.allow(rate):
+        offset, rate = offset * -1, rate * -1
+    *lower, rest = coefficients(gap(goal), atom)
+    scale = UNIT
+    for part in reversed(lower):  # Horner's rule, at the value -offset / rate
+        scale *= rate
+        rest = part * scale - rest * offset
+    multiple = None if higher else divided(gap(goal) * scale - rest, gap(bound))
+    if multiple and all(map(region.samples.allow, (rate, multiple, rest))):
+        return _Replacement(atom, bound, rate, len(lower), multiple, rest)
     return None
+
+
+def _prove(region: Region, goal: Term, way: _Replacement) -> Theorem | None:
+    inner, strict = region.after("bound"), rules.is_strict(goal)
+    sign = inner.positive(way.rate)
+    factor = sign and inner.positive(way.multiple, strict=False)
+    if not (sign and factor and (fact := region.prove(way.bound))):
+        return None
+    is_spare = is_opaque(way.atom) and not unknowns(way.rest) & {way.atom}
+    spare = [f for f in region.facts if is_spare and way.atom in unknowns(gap(f.formula))]
+    # Without the facts on the atom, the rest is a simpler problem, if it is still true.
+    smaller = inner.keeping(f for f in region.facts if f not in spare)
+    inner = smaller if spare and smaller.samples.allow(way.rest) else inner
+    is_strict_enough = strict and rules.is_strict(way.bound)
+    if is_strict_enough and (positive := region.after("bound").positive(way.multiple)):
+        factor, strict = positive, False
+    if not (proof := inner.positive(way.rest, strict=strict)):
+        return None
+    products = [Product(1, [proof]), Product(1, [factor, fact])]
+    return rules.combine(goal, products=products, scale=[sign] * way.degree)
 
 
 def _decimal_bounds(_: Region, atom: Term) -> Iterator[Term]:

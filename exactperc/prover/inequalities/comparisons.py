@@ -11,10 +11,14 @@ from exactperc.prover.inequalities.algebraic import related
 from exactperc.prover.inequalities.clearing import cleared
 from exactperc.prover.inequalities.region import Region, required
 from exactperc.prover.inequalities.rewriting import rewritten
+from exactperc.prover.inequalities.samples import unknowns
 from exactperc.prover.inequalities.search import search
 from exactperc.prover.inequalities.standard import bounded_atoms, bounds_on
 from exactperc.prover.search.context import Context
+from exactperc.prover.search.matching import guesses, spine
 from exactperc.prover.steps import Stuck
+
+_MOST_ROUNDS = 8
 
 
 def compare(context: Context, goal: Term) -> Theorem:
@@ -33,7 +37,9 @@ def with_standard_bounds(context: Context, goal: Term) -> Theorem:
         raise Stuck(goal)
 
     def attempt(region: Region, integers: list[Term]) -> Theorem | None:
-        if proof := _settle(region.plus(*bounds_on(region, formulas)), goal):
+        region = region.plus(*(fact for atom in found for fact in region.about(atom)))
+        bounds = list(bounds_on(region, formulas))
+        if bounds and (proof := _settle(region.plus(*bounds), goal)):
             return proof
         for n in integers:
             if (low := ends(n, region.facts)[0]) and low.at <= 0:
@@ -47,8 +53,31 @@ def with_standard_bounds(context: Context, goal: Term) -> Theorem:
     return required(attempt(region.plus(*context.comparisons), sorted(integers, key=by_order)))
 
 
+def _informed(region: Region, goal: Term) -> Region:
+    """With what relates the sums, factorials and entries at hand, and what bounds each of them."""
+
+    def at_hand() -> list[Term]:
+        gaps = [rewritten(region, gap(goal)).remainder, *(gap(f.formula) for f in region.facts)]
+        return sorted({atom for p in gaps for atom in unknowns(p) if atom.args}, key=by_order)
+
+    for _ in range(_MOST_ROUNDS):
+        if not (solution := recurrences.equations(region, at_hand())):
+            break
+        region = region.solving(solution).plus(*region.facts)
+    found = at_hand()
+    entries = [atom for atom in found if atom.head == "entry"]
+    instances = (
+        region.apply(law, values)
+        for law in (region.context.laws if entries else ())
+        if law.formula.head == "all" and spine(law.formula)[1].is_comparison
+        for values in guesses(law.formula, {}, entries, ())
+    )
+    facts = [*filter(None, instances), *(fact for atom in found for fact in region.about(atom))]
+    return region.plus(*facts) if facts else region
+
+
 def _settle(region: Region, goal: Term) -> Theorem | None:
-    region = recurrences.related(region, goal)
+    region = _informed(region, goal)
     return _equation(region, goal) if goal.head == "==" else region.establish(goal)
 
 

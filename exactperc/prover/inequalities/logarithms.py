@@ -5,13 +5,14 @@ from fractions import Fraction
 from math import lcm
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap
+from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, of_atoms
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import Term, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import atoms, coefficients
 from exactperc.prover.inequalities.clearing import LARGEST_MULTIPLE, root_of
 from exactperc.prover.inequalities.region import Region, above_zero, required
+from exactperc.prover.inequalities.samples import is_opaque
 
 
 def _sides(region: Region, goal: Term) -> Iterator[tuple[Polynomial, Polynomial]]:
@@ -75,8 +76,11 @@ def by_exp(region: Region, goal: Term) -> Theorem | None:
     logs = {m: c for m, c in terms.items() if len(m) == 1 and m[0].head == "log"}
     inside = {a for m in logs for a in atoms(gap(relation(m[0].args[0], ">", 0)))}
     others = Polynomial((m, c) for m, c in terms.items() if m not in logs)
-    is_tidy = all(Term("exp", Polynomial([(m, 1)]).as_term()) in inside for m in others.terms)
-    if not logs or not is_tidy or (others and "log" in region.spent) or "exp" in region.spent:
+    is_tidy = all(Term("exp", of_atoms(*m).as_term()) in inside for m in others.terms)
+    is_simpler = is_tidy and not (others and "log" in region.spent)
+    # The argument of a logarithm, once it is out in the open, may be replaced by a bound.
+    has_bounds = any(atom.args and is_opaque(atom) for atom in inside)
+    if not logs or not (is_simpler or has_bounds) or "exp" in region.spent:
         return None
     scale = lcm(*(c.denominator for c in logs.values()))
     if max(abs(Fraction(c)) for c in logs.values()) * scale > LARGEST_MULTIPLE:

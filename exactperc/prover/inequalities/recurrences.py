@@ -4,17 +4,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import by_order, gap, normal
+from exactperc.kernel.logic.polynomials import normal
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import Term
-from exactperc.prover.algebra.monomials import all_atoms
 from exactperc.prover.library import known_theory
 from exactperc.prover.steps import function_of
 
 if TYPE_CHECKING:
     from exactperc.prover.inequalities.region import Region
 
-_LONGEST, _LARGEST_OFFSET, _MOST_ROUNDS = 30, 4, 8
+_LONGEST, _LARGEST_OFFSET = 30, 4
 
 
 def worked_out(region: "Region", atom: Term) -> Theorem | None:
@@ -27,17 +26,9 @@ def worked_out(region: "Region", atom: Term) -> Theorem | None:
     return _step(region, atom)
 
 
-def related(region: "Region", goal: Term) -> "Region":
-    """With each such atom written by the one before it, if that occurs too."""
-    from exactperc.prover.inequalities.rewriting import rewritten
-
-    for _ in range(_MOST_ROUNDS):
-        gaps = [rewritten(region, gap(goal)).remainder, *(gap(f.formula) for f in region.facts)]
-        found = {a for p in gaps for a in all_atoms(p) if a.head in ("sum", "product", "call")}
-        if not (solution := dict(_equations(region, sorted(found, key=by_order)))):
-            break
-        region = region.solving(solution).plus(*region.facts)
-    return region
+def equations(region: "Region", atoms: list[Term]) -> dict[Term, Theorem]:
+    """Each such atom, written by the one before it if that occurs too."""
+    return dict(_equations(region, [a for a in atoms if a.head in ("sum", "product", "call")]))
 
 
 def _equations(region: "Region", found: list[Term]) -> Iterator[tuple[Term, Theorem]]:

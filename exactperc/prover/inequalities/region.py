@@ -262,8 +262,13 @@ class Region:
         self, theorem: Theorem, values: Iterable[Term] = (), establish: Establish | None = None
     ) -> Theorem | None:
         """Its conclusion at these values, if its premises can be established."""
-        theorem = steps.instance(theorem, values)
-        while theorem.formula.head == "implies" and not parts_of_exists(theorem.formula):
+        remaining = list(values)
+        while theorem.formula.head in ("all", "implies") and not parts_of_exists(theorem.formula):
+            if theorem.formula.head == "all":
+                if not remaining:
+                    return None
+                theorem = rules.specialize(theorem, remaining.pop(0))
+                continue
             if not (premise := (establish or self.establish)(theorem.formula.args[0])):
                 return None
             theorem = rules.detach(theorem, premise)

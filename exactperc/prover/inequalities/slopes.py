@@ -29,7 +29,7 @@ from exactperc.prover.inequalities.samples import (
 )
 from exactperc.prover.steps import Stuck
 
-MOST_DERIVATIVES = 12
+_MOST_DERIVATIVES = 12
 _USUAL_POINTS = (0, 1, Fraction(1, 2), -1, 2)
 _SMOOTH = ("/", "^", "exp", "log", "sqrt", "sin", "cos", "atan", "acos", "erf")
 _INVERSES = ("log", "atan", "acos", "erf")  # a derivative does away with these
@@ -124,7 +124,8 @@ def undivided(region: Region, goal: Term, proof: Theorem, divisor: Theorem | Non
 
 
 def by_slope(region: Region, goal: Term) -> Theorem | None:
-    if region.spent.count("derivative") >= MOST_DERIVATIVES or not region.samples.size:
+    is_deep = region.spent.count("derivative") >= _MOST_DERIVATIVES or "transfer" in region.spent
+    if is_deep or not region.samples.size:
         return None
     options = curves(region, goal)
 
@@ -252,7 +253,11 @@ def _from_start(curve: Curve, start: Polynomial, *, strict: bool) -> Theorem | N
 def _along(curve: Curve, region: Region, bounds: list[Theorem]) -> Region:
     """The region of t, which lies between x and a start. It keeps the facts on x that t shares."""
     x, whole = curve.x, region.plus(*bounds)
-    moved = [f.formula for f in region.facts if contains(gap(f.formula).as_term(), x)]
+    # Showing that t shares a fact on exp or log could be as hard as the goal.
+    plain = [
+        f.formula for f in region.facts if not any(a.free and a.args for a in atoms(gap(f.formula)))
+    ]
+    moved = [formula for formula in plain if contains(gap(formula).as_term(), x)]
     wanted = (
         above_zero(normal(_replaced(gap(formula).as_term(), x, curve.t)), strict=strict)
         for formula in moved
@@ -262,6 +267,6 @@ def _along(curve: Curve, region: Region, bounds: list[Theorem]) -> Region:
     kept = [fact for fact in whole.facts if not contains(gap(fact.formula).as_term(), x)]
     inner = whole.keeping(kept)
     for formula in wanted:
-        if not inner.linearly(formula) and (fact := whole.prove(formula)):
+        if not inner.linearly(formula) and (fact := whole.after("transfer").prove(formula)):
             inner = inner.plus(fact)
     return inner

@@ -10,10 +10,16 @@ from exactperc.prover.inequalities.region import Region
 from exactperc.prover.inequalities.samples import unknowns
 
 
+def _can_change(goal: Term, x: Term) -> bool:
+    """It is a variable, and no sum or array needs it to be an integer."""
+    is_held = any(x in unknown.free for unknown in unknowns(gap(goal)) - {x})
+    return x.head in ("real", "integer") and not is_held
+
+
 def by_root(region: Region, goal: Term) -> Theorem | None:
     """Put t^2 for x, if sqrt(x) occurs."""
     for atom in all_atoms(gap(goal)):
-        if atom.head == "sqrt" and not atom.args[0].args and atom.free:
+        if atom.head == "sqrt" and _can_change(goal, atom.args[0]):
             t = region.fresh(goal)
             return _changed(
                 region, goal, relation(t, ">=", 0), relation(atom.args[0], "==", t**2), atom
@@ -23,10 +29,12 @@ def by_root(region: Region, goal: Term) -> Theorem | None:
 
 def by_reciprocal(region: Region, goal: Term) -> Theorem | None:
     """Put 1/t for x, so that what happens at infinity can be seen at 0."""
-    if set(region.spent) - {"case", "log", "exp"}:
+    if set(region.spent) - {"case", "log", "exp", "bound", "value"}:
         return None
     for x in sorted(unknowns(gap(goal)), key=by_order):
-        is_endless = not x.args and not region.samples.allow(of_atoms() * 10 - of_atoms(x))
+        is_endless = _can_change(goal, x) and not region.samples.allow(
+            of_atoms() * 10 - of_atoms(x)
+        )
         if is_endless and region.positive(of_atoms(x)):
             t, inner = region.fresh(goal), region.after("reciprocal")
             if proof := _changed(
