@@ -70,8 +70,10 @@ def _prove(region: Region, goal: Term, way: _Replacement) -> Theorem | None:
     factor = sign and inner.positive(way.multiple, strict=False)
     if not (sign and factor and (fact := region.prove(way.bound))):
         return None
-    is_spare = is_opaque(way.atom) and not unknowns(way.rest) & {way.atom}
-    spare = [f for f in region.facts if is_spare and way.atom in unknowns(gap(f.formula))]
+    gone = {unknown for unknown in unknowns(of_atoms(way.atom)) if unknown.args} - unknowns(
+        way.rest
+    )
+    spare = [fact for fact in region.facts if gone & unknowns(gap(fact.formula))]
     # Without the facts on the atom, the rest is a simpler problem, if it is still true.
     smaller = inner.keeping(f for f in region.facts if f not in spare)
     inner = smaller if spare and smaller.samples.allow(way.rest) else inner

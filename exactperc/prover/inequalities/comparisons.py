@@ -1,5 +1,7 @@
 """Takes a comparison of any kind from a context to a region."""
 
+from functools import partial
+
 from exactperc.kernel.logic.polynomials import by_order, gap
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import Term, relation
@@ -24,10 +26,7 @@ _MOST_ROUNDS = 8
 def compare(context: Context, goal: Term) -> Theorem:
     if not goal.is_comparison:
         raise Stuck(goal)
-    region = Region(context, search)
-    region.variables |= goal.free
-    region = region.plus(*context.comparisons)
-    return required(_settle(region, goal))
+    return required(_settle(_region(context, goal), goal))
 
 
 def with_standard_bounds(context: Context, goal: Term) -> Theorem:
@@ -36,21 +35,24 @@ def with_standard_bounds(context: Context, goal: Term) -> Theorem:
     if goal.head not in ("<", "<=", ">", ">=") or not (found := bounded_atoms(formulas)):
         raise Stuck(goal)
 
-    def attempt(region: Region, integers: list[Term]) -> Theorem | None:
+    def attempt(integers: list[Term], region: Region) -> Theorem | None:
         region = region.plus(*(fact for atom in found for fact in region.about(atom)))
-        bounds = list(bounds_on(region, formulas))
-        if bounds and (proof := _settle(region.plus(*bounds), goal)):
+        if proof := _settle(region.plus(*bounds_on(region, formulas)), goal):
             return proof
         for n in integers:
             if (low := ends(n, region.facts)[0]) and low.at <= 0:
                 others = [other for other in integers if other is not n]
-                return region.split(relation(n, "==", low.at), lambda r, o=others: attempt(r, o))
+                return region.split(relation(n, "==", low.at), partial(attempt, others))
         return None
 
+    integers = {n for atom in found for n in atom.free if n.head == "integer"}
+    return required(attempt(sorted(integers, key=by_order), _region(context, goal)))
+
+
+def _region(context: Context, goal: Term) -> Region:
     region = Region(context, search)
     region.variables |= goal.free
-    integers = {n for atom in found for n in atom.free if n.head == "integer"}
-    return required(attempt(region.plus(*context.comparisons), sorted(integers, key=by_order)))
+    return region.plus(*context.comparisons)
 
 
 def _informed(region: Region, goal: Term) -> Region:
