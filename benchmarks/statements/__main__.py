@@ -1,4 +1,4 @@
-"""`python -m benchmarks.statements [SET] [--peers] [--failures]` scores `claim`.
+"""`python -m benchmarks.statements [SET] [--peer NAME] [--failures]` scores `claim`.
 
 SET is `practice`, `held-aside` or a file. The held-aside half measures how `claim` does on
 statements that it was not tuned to, so its failures are never listed.
@@ -13,6 +13,7 @@ import exactperc as ep
 from benchmarks.statements import load, peers
 
 SECONDS = 3  # of processor time, for each statement
+PEERS = {"SymPy": peers.sympy_verdict, "Maxima": peers.maxima_verdict}
 
 
 def our_verdict(row, seconds):
@@ -49,16 +50,14 @@ def score(name, solver, rows, list_failures):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", nargs="?", default="held-aside")
-    parser.add_argument("--peers", action="store_true", help="score SymPy and Maxima instead")
+    parser.add_argument("--peer", choices=PEERS, help="score this program instead")
     parser.add_argument("--failures", action="store_true", help="list what was not settled")
     parser.add_argument("--only", nargs="+", metavar="CATEGORY")
     options = parser.parse_args()
     if options.failures and "held-aside" in options.set:
         parser.error("the failures of the held-aside half are not to be read")
     rows = [r for r in load(options.set) if not options.only or r["category"] in options.only]
-    solvers = {"SymPy": peers.sympy_verdict, "Maxima": peers.maxima_verdict}
-    for name, solver in solvers.items() if options.peers else [("exactperc", our_verdict)]:
-        score(name, solver, rows, options.failures)
+    score(options.peer or "exactperc", PEERS.get(options.peer, our_verdict), rows, options.failures)
 
 
 if __name__ == "__main__":

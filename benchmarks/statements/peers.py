@@ -7,7 +7,9 @@ import subprocess
 
 from benchmarks.statements import tree
 
-_MAXIMA_START = 4  # seconds allowed for starting and loading simplify_sum, which are not counted
+# Nobody is there to say whether x is positive, so a question is an error.
+_NO_QUESTIONS = ':lisp (defun retrieve (question flag) (merror "question"))\n'
+_MAXIMA_START = 1  # seconds allowed for starting and loading simplify_sum, which are not counted
 
 
 def sympy_verdict(row, seconds):
@@ -91,6 +93,7 @@ def _sign(op):
 def maxima_verdict(row, seconds):
     has_sums = "Sum(" in row["statement"] or "C(" in row["statement"]
     script = [
+        "prederror: false",
         *(['load("simplify_sum")'] if has_sums else []),
         "sigmoid(x) := 1/(1 + exp(-x))",
         "C(P, N) := 2*sum(binomial(P - 1, k_), k_, 0, N - 1)",
@@ -103,16 +106,18 @@ def maxima_verdict(row, seconds):
         'print("ANSWER", answer, elapsed_run_time() - start)',
     ]
     limit = (seconds + (_MAXIMA_START if has_sums else 0),) * 2
+    before = _children_time()
     output = subprocess.run(
-        ["maxima", "--very-quiet", "--batch-string", "$ ".join(["prederror: false", *script, ""])],
+        ["maxima", "--very-quiet", "--batch-string", _NO_QUESTIONS + "$ ".join([*script, ""])],
         input="",
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, limit),
     ).stdout
     words = next((line.split() for line in output.splitlines() if line.startswith("ANSWER")), [])
     if len(words) != 3:
-        return "undecided", seconds
+        return "undecided", _children_time() - before
     return {"true": "verified", "false": "refuted"}.get(words[1], "undecided"), float(words[2])
 
 

@@ -24,37 +24,16 @@ from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import Term, lift, relation, statement
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover.library import Library
-from exactperc.prover.syntax.proof_files import ProofFileParser
 from tests.logic import semantics
-from tests.logic.notation import bind, environments, f, k, n, terms, x, y, z
+from tests.logic.notation import bind, environments, f, formula, k, n, term, terms, x, y
 
 HALF = Fraction(1, 2)
 
 
 @pytest.fixture(autouse=True)
-def _precision(monkeypatch):
-    for name in ("sin", "cos", "atan", "acos", "erf"):
-        monkeypatch.setitem(semantics.OPERATIONS, name, getattr(semantics.mp, name))
-    for name, function in (("Max", max), ("Min", min)):
-        monkeypatch.setitem(semantics.OPERATIONS, name, function)
+def _precision():
     with ctx.workprec(128):
         yield
-
-
-def _parser(text):
-    parser = ProofFileParser(f"format 2 {text}", "test", lambda name: None)
-    parser.scope.variables = {variable.label: variable for variable in (x, y, z, k, n, f)}
-    parser.scope.definitions = {"factorial": FACTORIAL}
-    parser.tokens.take(), parser.tokens.take()
-    return parser
-
-
-def term(text):
-    return _parser(text).expression()
-
-
-def formula(text):
-    return _parser(text).formula()
 
 
 def value(text, most_terms=1000, **numbers):
@@ -351,7 +330,7 @@ def test_an_integral_is_enclosed(integrand):
         ("Integral(exp(-y)*cos(y), (y, 0, oo))", "1/2", 15),
         ("Sum(1/k^2, (k, 1, oo))", "pi^2/6", 4),
         ("Sum((-1)^k/(k + 1)^2, (k, 0, oo))", "pi^2/12", 2),
-        ("Sum(k*(-1/2)^k + 3^k/factorial(k), (k, 0, oo))", "exp(3) - 2/9", 15),
+        ("Sum(k*(-1/2)^k, (k, 0, oo))", "-2/9", 15),
         ("Sum(2^k, (k, -oo, 3))", "16", 15),
     ],
 )
@@ -359,6 +338,15 @@ def test_a_series_or_an_improper_integral_is_enclosed(text, exact, digits):
     found = value(text)
     assert found.contains(arb(value(exact)).mid())
     assert found.rad() < 10.0**-digits
+
+
+@pytest.mark.parametrize("start", [3, 8])
+def test_the_tail_of_the_exponential_series(start):
+    summand = lift(2) ** k / (k * Term("call", FACTORIAL, k))
+    expected = sum(Fraction(2**i, i * math.factorial(i)) for i in range(start + 1, 60))
+    assert Tail(k, start, value).total(summand).contains(fmpq(*expected.as_integer_ratio()))
+    with pytest.raises(NoValue):
+        Tail(k, start, value).total(lift(9) ** -k / Term("call", FACTORIAL, -k + 99))
 
 
 @pytest.mark.parametrize("start", [3, 8, 40])
