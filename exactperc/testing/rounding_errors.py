@@ -183,9 +183,13 @@ class Estimate(Reading):
     def compute(self, part: Expression) -> Any:
         value = self._clean.value(part)
         if part.op == "sum":
-            return self._of_sum(part, value)
-        own = np.square(self._rounding.of_result(part, value, self._clean))
-        return np.broadcast_to(self._inherited(part, value) + own, value.shape)
+            squares = self._of_sum(part, value)
+        else:
+            own = self._rounding.of_result(part, value, self._clean)
+            squares = self._inherited(part, value) + np.square(own)
+        if self._rounding.dtype == FLOAT16 and part.op in ("*", "/", "sum"):
+            squares = squares + self._rounding.floor**2  # Only in float16 is underflow common.
+        return np.broadcast_to(squares, value.shape)
 
     def leaders(self, part: Expression, rows: Indices) -> Array:
         return self._clean.leaders(part, rows)

@@ -1,11 +1,11 @@
 """Decides whether rounding explains the errors of a gradient."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactperc.exact.floats import FloatType
+from exactperc.exact.floats import FLOAT32, FloatType
 from exactperc.networks.arithmetic.doubles import Doubles
 from exactperc.networks.arithmetic.run import Array, Reading
 from exactperc.networks.gradient import Gradient
@@ -24,13 +24,24 @@ _LEADING_DIGIT = 1 / 4  # an array that is off by more than this share has lost 
 _ALL_WRONG, _HALF_RIGHT = 0.9, 0.45
 _NEVER_ZERO = 0.75  # an array of zeros fails if no run is off by this share
 _ROUNDED_ZERO = 1e-13  # the share of the largest array below which doubles cannot tell one from 0
+_STRETCH = 3  # roundings by which an array's scale may be off, whatever the runs show
 _NEGLIGIBLE = 1e-3  # a gradient this far below every run's error is zero, as far as the dtype goes
 _EXACT_FOR_A_MESSAGE = 10**7  # multiplications
+
+
+class _Spread(NamedTuple):
+    """What the runs showed of one array."""
+
+    tolerance: Array  # of each entry
+    longest: float  # the length of the largest error
+    stretch: float  # the tolerance of the array's scale
 
 
 class Judge:
     def __init__(self, network: Network, slots: list[Slot], dtype: FloatType) -> None:
         self.network, self.slots, self.dtype = network, slots, dtype
+        # Only in 16 bits can a wrong factor that matters hide within each entry's tolerance.
+        self._slack = _STRETCH * dtype.ulp(1) / 2 if dtype.precision < FLOAT32.precision else np.inf
 
     def run(self, form: Form) -> Doubles:
         return Doubles(program(self.network.model, form), self.network.values, self.network.sizes)
@@ -48,6 +59,8 @@ class Judge:
             is_zero = sizes[slot] < _ROUNDED_ZERO**2 * max(sizes.values()) < np.inf
             if not (is_zero or error.sum() < _LEADING_DIGIT**2 * sizes[slot]):
                 return False
+            if not is_zero and abs(np.vdot(part, plain[slot]) / sizes[slot] - 1) > 2 * self._slack:
+                return False
             error /= _QUICK**2
             if not np.all(error <= squares[slot]):
                 return False
@@ -55,27 +68,32 @@ class Judge:
 
     def fault(self, parts: Parts) -> str | None:
         """A description of the worst entry, if any is wrong."""
-        tolerances, longest = self._spread
+        tolerances = {slot: self._spread[slot].tolerance for slot in parts}
         reason = f"rounding in {self.dtype.name} explains at most"
         if fault := self._beyond(parts, self.expected, tolerances, reason):
             return fault
         for slot, part in parts.items():
-            true = _length(self.expected[slot])
-            off = _length(part - self.expected[slot])
-            is_blank = not part.any() and longest[slot] < _NEVER_ZERO * true
-            if is_blank or (off >= _ALL_WRONG * true > 0 and longest[slot] < _HALF_RIGHT * true):
+            error, (_, longest, allowed) = part - self.expected[slot], self._spread[slot]
+            true, off = _length(self.expected[slot]), _length(error)
+            is_blank = not part.any() and longest < _NEVER_ZERO * true
+            if is_blank or (off >= _ALL_WRONG * true > 0 and longest < _HALF_RIGHT * true):
                 return (
                     f"{self.title(slot)} is off by {off / true:.0%} of its length.\n"
-                    f"Rounding in {self.dtype.name} explains about {longest[slot] / true:.0%}."
+                    f"Rounding in {self.dtype.name} explains about {longest / true:.0%}."
+                )
+            if abs(stretch := _stretch(error, self.expected[slot])) > allowed:
+                return (
+                    f"{self.title(slot)} is on the whole {1 + stretch:.4g} times the right one.\n"
+                    f"Rounding in {self.dtype.name} explains a factor within {allowed:.2g} of 1."
                 )
         return None
 
     def explains(self, parts: Parts, expected: Parts) -> bool:
         """Whether the parts are these other values, but for rounding."""
         return all(
-            (abs(part - expected[slot]) <= 2 * self._spread[0][slot]).all()
+            (abs(part - expected[slot]) <= 2 * self._spread[slot].tolerance).all()
             and _length(part - expected[slot])
-            <= _length(part - self.expected[slot]) / 4 + 2 * self._spread[1][slot]
+            <= _length(part - self.expected[slot]) / 4 + 2 * self._spread[slot].longest
             for slot, part in parts.items()
         )
 
@@ -104,7 +122,7 @@ class Judge:
             max(abs(run[slot] - self.expected[slot]).max() for slot in lost)
             for run in map(self.read, runs)
         ]
-        widest = max(largest, *(np.max(self._spread[0][slot]) for slot in lost))
+        widest = max(largest, *(np.max(self._spread[slot].tolerance) for slot in lost))
         is_benign = DEVIATIONS * np.max(errors) < _LEADING_DIGIT * widest < np.inf
         is_flipped = all(abs(p + self.expected[s]).max() < largest / 8 for s, p in parts.items())
         if (
@@ -143,17 +161,20 @@ class Judge:
         return not any(self._exact.slopes(slot).any() for slot in self.slots)
 
     @cached_property
-    def _spread(self) -> tuple[Parts, dict[Slot, float]]:
-        """Each entry's tolerance, and for each array the length of its largest error in a run."""
+    def _spread(self) -> dict[Slot, _Spread]:
         roots = {slot: np.zeros(slot.shape) for slot in self.slots}
-        longest = dict.fromkeys(self.slots, 0.0)
+        longest, stretch = dict.fromkeys(self.slots, 0.0), dict.fromkeys(self.slots, 0.0)
         for seed in range(RUNS):
             for slot, part in self.read(Simulation(self._usual, self.dtype, seed)).items():
                 error = np.nan_to_num(part - self.expected[slot], nan=np.inf)
                 roots[slot] = np.hypot(roots[slot], error)
                 longest[slot] = max(longest[slot], _length(error))
+                stretch[slot] = np.hypot(stretch[slot], _stretch(error, self.expected[slot]))
         scale, least = DEVIATIONS / RUNS**0.5, DEVIATIONS * self.dtype.ulp(0) / 2
-        return {slot: root * scale + least for slot, root in roots.items()}, longest
+        return {
+            slot: _Spread(root * scale + least, longest[slot], stretch[slot] * scale + self._slack)
+            for slot, root in roots.items()
+        }
 
     def _beyond(self, parts: Parts, expected: Parts, allowed: Parts, reason: str) -> str | None:
         errors, wrong = {}, 0
@@ -182,3 +203,9 @@ def _length(values: Any) -> float:
     """The Euclidean length, without overflow or underflow on the way."""
     largest = float(np.abs(values).max())
     return largest * float(np.linalg.norm(values / largest)) if 0 < largest < np.inf else largest
+
+
+def _stretch(error: Array, true: Array) -> float:
+    """The multiple of the true array that the error holds, by least squares."""
+    length = _length(true)
+    return float(np.vdot(error / length, true / length)) if length else 0.0

@@ -87,6 +87,13 @@ def test_planted_faults_fail(fault, layer):
     assert ("tanh form of GELU" in text) == (fault == "tanh GELU")
 
 
+def test_a_wrong_scale_shows_in_the_whole_array_before_any_entry():
+    network = chain((64, 64, 1), 32)
+    gradient = in_numpy(**network, dtype="float16")
+    gradient[0]["W"] = gradient[0]["W"].astype(float) * 1.005
+    assert "gradient[0].W is on the whole 1.00" in message(network, gradient)
+
+
 def test_weight_decay_is_named():
     network = chain((8, 8, 1), 4)
     gradient = in_numpy(**network, dtype="float32")
