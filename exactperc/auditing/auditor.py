@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from exactperc.auditing.documents.pieces import Piece
 from exactperc.auditing.formulas import Finding, Formula, place_in
 from exactperc.auditing.judging import cues, declarations
-from exactperc.auditing.judging.clauses import Clause, clauses_of, premises_of
+from exactperc.auditing.judging.clauses import Clause, clauses_of, is_literal, premises_of
 from exactperc.auditing.judging.equations import DEFINING, Equations
 from exactperc.auditing.judging.instructions import obey
 from exactperc.auditing.judging.links import Link
@@ -120,6 +120,7 @@ class Auditor:
             if other is not clause
         )
         is_general = cues.is_universal(sentence) and not conditions
+        last = clause.trees[-1]
         equations = sum(sign in ("=", "~=") for sign in clause.signs)
         return Link(
             left=clause.sides[place],
@@ -130,6 +131,7 @@ class Auditor:
             is_derivation=equations > 1
             and clause.signs[place] in ("=", "~=")
             and clause.trees[place + 1] != ZERO,
+            ends_in_a_number=equations > 1 and bool(last and last != ZERO and is_literal(last)),
             values={key: value for other in near for key, value in other.values.items()},
             conditions=(*conditions, *self.premises.given(names)),
             assumptions=self.premises.assumed(sentence.section, names),

@@ -66,4 +66,6 @@ def _typeset(formula: Formula) -> str:
         # The library writes entities as text, and would pass on the targets of \href and \style.
         element.text = element.text and unescape(element.text)
         element.attrib = {name: value for name, value in element.items() if name in _LAYOUT}
+        if element.tag == "mi" and len(element.text or "") > 1:
+            element.set("class", "word")  # so that tanh h has its space
     return tostring(math, encoding="unicode", short_empty_elements=False)

@@ -18,6 +18,8 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[a-zA-Z]\.[a-z])(?<!\bcf)(?<!\b[Ee]q)([.?!][*_)\]]*(?=\s|$)|。|\n[ \t>]*\n\s*"
     r"|\n(?=\s*(?:[-*•|]|\d+\.)\s))"
 )
+_NEXT_EXAMPLE = re.compile(r"\W*(?:Example|Exercise|Problem|Question) \d")
+_CHAINS_OF_A_SENTENCE = 50  # Each is compared with all the others, so a long table is cut up.
 _HAS_RELATION = re.compile(r"[=<>≤≥≈]|\\(?:[lg]eq?|approx|simeq|neq?)(?![a-z])")
 _UNPRINTED = re.compile(r"\\\\|&(?!\w+;)|\\no(?:number|tag)|\\(?:begin|end|label|tag) ?\{.*?\}")
 _START = attrgetter("start")
@@ -90,9 +92,7 @@ class _Builder:
 
     def add(self, piece: Piece) -> None:
         if piece.kind == "section":
-            self.end()
-            self.sentence.section += 1
-            self.sentence.lead_in, self.last, self.leading = "", None, None
+            self._next_section()
         elif piece.kind == "prose":
             self._prose(piece.text)
         elif piece.kind == "instruction" and re.match(r"skip\b", piece.text, re.IGNORECASE):
@@ -105,6 +105,11 @@ class _Builder:
             for chain in self.chains[count:]:
                 chain.is_skipped = self.skips
             self.skips &= len(self.chains) == count
+
+    def _next_section(self) -> None:
+        self.end()
+        self.sentence.section += 1
+        self.sentence.lead_in, self.last, self.leading = "", None, None
 
     def _skip(self, comment: Piece) -> None:
         """It applies to the formulas before it on its line, or else to the next."""
@@ -150,6 +155,8 @@ class _Builder:
                 self.end()
             elif part.strip():
                 # A display stands in paragraphs of its own, and its sentence goes on after it.
+                if self.broken and _NEXT_EXAMPLE.match(part):
+                    self._next_section()
                 self._resume(goes_on=self.displayed and part.lstrip()[0].islower())
                 if self.displayed and part.lstrip()[0].isupper():
                     self.end()
@@ -238,6 +245,8 @@ class _Builder:
         return bool(signs)
 
     def _keep(self, chain: Chain) -> None:
+        if len(self.sentence.chains) == _CHAINS_OF_A_SENTENCE:
+            self.end()
         self.sentence.chains.append(chain)
         self.chains.append(chain)
         self.sentence.prose += " $=$ "

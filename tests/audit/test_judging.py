@@ -136,3 +136,15 @@ def test_a_derivative_is_checked_case_by_case(audit):
     text = r"$\frac{d}{dx} |x| = \begin{cases} 1 & \text{if } x > 0 \\ %s & x < 0 \end{cases}$"
     assert statuses(audit, text % "-1") == "VCVC"
     assert statuses(audit, text % "-2") == "VCRC"
+
+
+@cases(r"""
+DCR $s(x) = 1/(1 + e^{-x})$ / # Example / Let $a = 2$. / Then $s(a) \approx 0.8818$.
+CCC Solving, $A = 1$ and $B = 2$. / This implies $19 = A + B$.
+DU Let $f(x) = x^2$. / Example 2. A curve has $f(0) = 1$.
+VC Here $\delta_{ij} = 1$ if $i = j$.
+CCCVV Let $x = (1, 1)$, $u = (2, 0)$, $v = (1, 1)$. / Then $u \cdot x = v \cdot x = 2$.
+DDV $p = \mathrm{softmax}(z)$, $L = -\sum_k y_k \log p_k$. $\log p_j = z_j - \log \sum_k e^{z_k}$
+""")
+def test_how_far_definitions_and_values_reach(audit, expected, text):
+    assert statuses(audit, text) == expected

@@ -16,7 +16,7 @@ from exactperc.errors import InputError
 from exactperc.files.documents import read_bytes
 from exactperc.files.text import decode
 
-_HEADINGS = re.compile(r"part|chapter|(sub)*section|paragraph|frametitle")
+_HEADINGS = re.compile(r"part|chapter|(sub)*section|paragraph|frametitle|example|exercise|problem")
 # Each of these starts afresh, as a heading does. A proof or a solution continues its statement.
 _SELF_CONTAINED = re.compile(
     r"eg|ex|exa.*|exer.*|prob.*|question|th(eore)?m|lem(ma)?|prop.*|cor(ollary)?|def.*|frame"

@@ -15,6 +15,7 @@ from exactperc.auditing.judging.conventions import unstated_condition
 from exactperc.auditing.judging.links import Link
 from exactperc.auditing.judging.rounding import numerals
 from exactperc.auditing.judging.slips import is_trivial, repairs
+from exactperc.auditing.meaning.scope import Definition
 from exactperc.auditing.meaning.statements import quantities
 from exactperc.auditing.notation.tokens import flattened
 from exactperc.auditing.notation.trees import ZERO, Node
@@ -22,7 +23,7 @@ from exactperc.auditing.notation.vocabulary import in_latex
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _SIDE_SECONDS = 0.3  # for a proof that only decides whether to raise an alarm
-_MOST_REPAIRS = 400
+_PARTS_OF_ALL_REPAIRS = 30_000
 _PARAGRAPHS_IN_SIGHT = 16  # A definition from further back may belong to another example.
 
 
@@ -37,6 +38,8 @@ class Failure:
             return Finding("condition", "the text supposes it")
         if cues.is_denied(link.sentence):
             return attempt.finding("condition", "it fails, but the text does not seem to assert it")
+        if all(map(shapes.has_a_constant_of_integration, attempt.written.args)):
+            return attempt.finding("undecided", "its constants of integration may differ")
         if not self.doubt and not link.may_redefine and self._is_assertion():
             if (excuse := unstated_condition(link, attempt)) and not self.slip:
                 return attempt.finding(
@@ -59,10 +62,8 @@ class Failure:
     def doubt(self) -> str:
         """Why the reading itself may not be the author's."""
         sentence = self.link.sentence
-        for used in self.attempt.interpreter.used:
-            is_far = sentence.paragraph - used.paragraph > _PARAGRAPHS_IN_SIGHT
-            if (used.section != sentence.section or is_far) and not used.is_instructed:
-                return f"the definition of {used.name.label} on line {used.line} may no longer hold"
+        if stale := next(filter(self._may_be_stale, self.attempt.interpreter.used), None):
+            return f"the definition of {stale.name.label} on line {stale.line} may no longer hold"
         if self.attempt.reading.doubts:
             return next(iter(self.attempt.reading.doubts))
         ranks = {(p.label, len(p.args)) for p in self.attempt.tree.walk() if p.head == "symbol"}
@@ -79,6 +80,19 @@ class Failure:
             return "a repeated index may stand for a sum"
         return self.link.doubt
 
+    def _may_be_stale(self, definition: Definition) -> bool:
+        """Whether its letter may since have been given another meaning, in words."""
+        sentence, attempt = self.link.sentence, self.attempt
+        is_near = sentence.paragraph - definition.paragraph <= _PARAGRAPHS_IN_SIGHT
+        if definition.is_instructed or (is_near and definition.section == sentence.section):
+            return False
+        if definition.parameters and definition.name.label[1:]:  # a name of its own, like sigma
+            return False
+        # An example that supplies a value for everything in a definition is about that definition.
+        has_values = any(used.is_value for used in attempt.interpreter.used)
+        has_decimals = any("." in numeral for numeral in numerals(attempt.written))
+        return not (attempt.is_closed and (has_values or has_decimals))
+
     @cached_property
     def slip(self) -> str:
         """The kind of slip that separates it from an identity, if one does."""
@@ -91,7 +105,10 @@ class Failure:
             return ""
         if self.link.may_redefine and self.sides[0] != self.sides[1]:
             return ""
-        for repair in islice(repairs(written), _MOST_REPAIRS):
+        if any(side.head == "function" and side.label == "delta" for side in written.args[:1]):
+            return ""  # It spells out what the delta means.
+        affordable = _PARTS_OF_ALL_REPAIRS // len([*attempt.tree.walk()])
+        for repair in islice(repairs(written), affordable):
             mended = attempt.with_relation(repair.tree)
             # A repair that makes the sides the same would explain any equation, such as x^2 = x.
             if mended.seems_true(_SIDE_SECONDS) and not is_trivial(mended.tree):
@@ -166,12 +183,15 @@ class Failure:
             for t in flattened(d.body.tokens)
             if t.kind == "number"
         }
-        if not any(side.is_numeral for side in sides):
+        if not any(side.is_numeral or shapes.is_fraction(side) for side in sides):
             # The values are put in for the symbols. Other numbers mean another example.
             repeated = stated.intersection(numerals(self.attempt.written))
             return not earlier or len(repeated) > len(stated) / 2
-        if any(link.sentence.paragraph - d.paragraph > _PARAGRAPHS_IN_SIGHT / 2 for d in earlier):
+        ages = (link.sentence.paragraph - d.paragraph for d in used if not d.name.label[1:])
+        if max(ages, default=0) > _PARAGRAPHS_IN_SIGHT / 2 and not link.is_derivation:
             return False
+        if earlier and (sides[0].is_numeral or any(d.is_solution for d in earlier)):
+            return False  # It is more likely the next equation to solve.
         if link.is_derivation:
             return True
         is_named = any(side.head in ("symbol", "call", "diff", "at_point", "at") for side in sides)

@@ -17,7 +17,7 @@ from exactperc.errors import InputError
 from exactperc.prover.decide import Contradictory, Decision, claim
 
 _GLANCE_SECONDS = 0.25
-_CONVINCING = 8  # instances
+_CONVINCING = 5  # instances
 
 
 class Inconsistent(Unread):
@@ -131,13 +131,14 @@ class Attempt:
             return False
 
     def seems_true(self, seconds: float) -> bool:
-        """Whether typical numbers bear it out, or else a proof. This is no verdict."""
+        """Whether typical numbers bear it out. This is no verdict."""
         if self.fails_at_a_glance():
             return False
-        verdict = decide(self.statement, seconds).verdict
-        return verdict == "verified" or (
-            verdict != "refuted" and _passed(self.glance) >= _CONVINCING
-        )
+        if self.is_closed:
+            return self.holds(seconds)
+        # A proof alone would not do: it may be defined, and true, at just one point.
+        is_borne_out = _passed(self.glance) >= _CONVINCING
+        return is_borne_out and decide(self.statement, seconds).verdict != "refuted"
 
     def fails_at_a_glance(self) -> bool:
         try:

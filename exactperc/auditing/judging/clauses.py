@@ -132,7 +132,8 @@ def premises_of(clause: Clause, clauses: list[Clause]) -> list[Clause]:
 
     def applies(other: int) -> bool:
         if clause.is_premise:
-            return other < place and not _are_rivals(clause, clauses[other])
+            qualifies = clauses[other].role == "supposed" != clause.role and not clause.is_simple
+            return (other < place or qualifies) and not _are_rivals(clause, clauses[other])
         # A value that is only reported after a formula is its outcome.
         is_outcome = clauses[other].values and clauses[other].role in ("stated", "concluded")
         return other < place or not is_outcome

@@ -28,11 +28,17 @@ def _conventions(link: Link, attempt: Attempt) -> Iterator[tuple[str, list[Node]
     stated = {part for condition in attempt.conditions for part in condition.walk()}
     free = [part for part in parts if part.head == "symbol" and part not in stated]
     summed = [*dict.fromkeys(p.label for p in free if len(p.args) == 1 and p.has("bound"))]
-    has_signs = any(part.head == "root" or part.label in ("sqrt", "abs") for part in parts)
+    has_signs = any(
+        part.head == "root" or part.label in ("sqrt", "abs", "acos", "atan") for part in parts
+    )
     if (attempt.sign != "=" or has_signs) and not cues.is_universal(link.sentence):
         # Lengths and variances are positive without saying, as in sqrt(s^2) = s.
         entries = [*(p for p in free if not p.has("bound")), *map(_entry, summed)]
-        yield "its variables are positive", [relation(p, ">", ZERO) for p in dict.fromkeys(entries)]
+        positive = [relation(p, ">", ZERO) for p in dict.fromkeys(entries)]
+        yield "its variables are positive", positive
+        if attempt.sign == "=" and any(part.label in ("sin", "cos") for part in parts):
+            angles = (p for part in parts if part.label in ("sin", "cos") for p in part.args)
+            yield "its angles are acute", [*positive, *(relation(a, "<", ONE) for a in angles)]
     if symbol("p") in free and symbol("q") in free:
         yield "p + q = 1", [relation(make("+", symbol("p"), symbol("q")), "=", ONE)]
     if attempt.scope.has_distributions:

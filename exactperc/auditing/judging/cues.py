@@ -20,7 +20,7 @@ _CUES: dict[Role, re.Pattern[str]] = {
         r"|s\.\s?t|solv(?:e|es|ing)|requir\w+|satisf\w+|need|want|demand\w*|impos\w+|ensure\w*"
         r"|(?:for|at|case|while|below|above|near|around|beyond|on|of|boundary|line|point)"
         r"(?: (?:all|any|every|each|some|fixed|real|integers?|large|small|positive|the case))*"
-        r"(?=[\s,*_]*(?:\$[^$]*\$[\s,]*)*$)"
+        r"(?=[\s,*_$]*$)"
     ),
     "assumed": _words(
         r"let|letting|suppos\w+|assum\w+|set|setting|take|taking|fix|hold|put|putting|defin\w+"
@@ -43,7 +43,7 @@ _DENIAL = _words(
     r"|in base|floating|overflow\w*|boolean|xor"
 )
 _SOLVING = _words(
-    r"solv\w+|solutions?|roots?|equat\w+|conditions?|constraints?|unknowns?|for which|find"
+    r"solv\w+|solutions?|roots?|equat\w+|conditions?|constraints?|unknowns?|find"
     r"|fixed.points?|stationary|equilibri\w+|critical|intersect\w*|rearrang\w+|both sides"
 )
 _RESTRICTION = _words(
@@ -53,18 +53,20 @@ _RESTRICTION = _words(
 )
 _UNIVERSAL = _words(r"for (?:all|every|any|each)|always|identity|identically|inequality|bound")
 _COVER = re.compile(r"\bCover(?:\W+s\b|,? \(?1965|\W(?:count|theorem|func))|[Dd]ichotomies")
+_MENTION = re.compile(r"\$[^$]*\$")
+_LONGEST_CLAUSE = 400  # characters
 _WORDS_TO_TELL_A_LANGUAGE = 50
 _ENGLISH = _words("the|and|is|of|we|for|that|with|let")
 
 
 def role(chain: Chain, previous: Role | None, *, is_simple: bool) -> Role:
     """From the last cue in its clause. One that is only listed after another shares its role."""
-    before = chain.before
-    if previous and re.fullmatch(r"[\s,]*(and|or)?(\s*,?\s*\$[^$]*\$)*[\s,]*", before):
-        if is_simple or re.search("and|or", before) or previous != "supposed":
-            return previous
-        return "concluded"
-    clause = re.split(r"[,;](?=[^$]*[a-z]{2}[^$]*(?:\$[^$]*\$[^$]*)*$)|[,;]\s*$", before)[-1]
+    before = _MENTION.sub("$", chain.before)[-_LONGEST_CLAUSE:]
+    if previous and re.fullmatch(r"[\s,$]*(?:(?:and|or)[\s,$]*)?", before):
+        is_listed = is_simple or re.match(r"\s*(and|or)", before) or previous != "supposed"
+        return previous if is_listed else "concluded"
+    # A comma ends a clause, unless it is one in a list of symbols, as in "for a, b > 0".
+    clause = re.split(r"(?<!\$)\s*[,;]|[,;](?=\s*[a-z]{2})", re.sub(r"\$\s+,", "$,", before))[-1]
     found = [(cue, name) for name, cues in _CUES.items() for cue in cues.finditer(clause)]
     if found:
         last = max(found, key=lambda pair: (pair[0].end(), -pair[0].start()))[1]

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from exactperc.auditing.formulas import Finding
+from exactperc.auditing.judging import cues
 from exactperc.auditing.judging.clauses import Clause, is_head, is_literal
 from exactperc.auditing.judging.declarations import names_entries
 from exactperc.auditing.judging.links import Link
@@ -89,12 +90,17 @@ class Equations:
             self.scope.define(replace(definition, body=None))
             return Finding("definition", "a recurrence is not written out where it is used")
         self.scope.define(definition)
+        if tree and tree.label == "softmax" and head.is_letter:
+            self.scope.shapes[head.label, 0] = "column"
         if _is_property(definition):
             return Finding("unread", f"it is about {_function(head)}, which is not defined")
         return Finding("definition", "" if tree else "its right side is not understood")
 
     def _value(self, clause: Clause, definition: Definition, tree: Node) -> Finding:
         name, definition.is_value = definition.name, True
+        definition.is_solution = clause.role == "concluded" or cues.is_about_solving(
+            clause.sentence
+        )
         if tree.has("tuple", "matrix") and definition.head == name:
             is_matrix = tree.head == "matrix" and tree.args[1:] and tree.args[0].args[1:]
             self.scope.shapes[name.label, len(name.args)] = "matrix" if is_matrix else "column"
@@ -134,7 +140,9 @@ def _is_property(definition: Definition) -> bool:
     head = definition.head
     if head.head == "symbol":
         return False
-    is_special = head.head == "call" and not all(arg.head == "symbol" for arg in head.args)
+    arguments = head.args[1:] if head.head == "call" else ()
+    is_compound = any(arg.head != "symbol" and not is_literal(arg) for arg in arguments)
+    is_special = is_compound or (not definition.parameters and _function(head) in ("Gamma", "zeta"))
     return is_special or _function(head) in definition.uses
 
 

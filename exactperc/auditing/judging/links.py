@@ -17,6 +17,7 @@ class Link:
     sentence: Sentence
     role: Role
     is_derivation: bool  # whether it is one of several equations in a row
+    ends_in_a_number: bool  # whether its chain does
     values: Mapping[Key, Definition]  # that its own sentence gives
     conditions: tuple[Node, ...]  # of its own sentence
     assumptions: tuple[Node, ...]  # made earlier in its section

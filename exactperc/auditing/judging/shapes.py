@@ -14,7 +14,16 @@ def entries(side: Node) -> set[Node]:
     """Its variables. Entries of an array differ from one another, unless a sum runs over them."""
     names = set(quantities(side))
     found = (p for p in side.walk() if p.head in ("symbol", "unknown") and p.label in names)
-    return {part.with_args(DOTS) if part.has("bound") else part for part in found}
+    return {part.with_args(*(DOTS if i.has("bound") else i for i in part.args)) for part in found}
+
+
+def is_fraction(side: Node) -> bool:
+    side = side.args[0] if side.head == "-" else side
+    return side.head == "/" and all(part.is_numeral for part in side.args)
+
+
+def has_a_constant_of_integration(side: Node) -> bool:
+    return side.head == "+" and any(t.head == "symbol" and t.label == "C" for t in side.args)
 
 
 def is_linear(side: Node) -> bool:

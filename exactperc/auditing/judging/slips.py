@@ -48,9 +48,10 @@ def _changed(node: Node, parent: Node, place: int, letters: list[Node]) -> Itera
     is_count = (
         is_index or is_bound or is_exponent or parent.label in _COUNTS or parent.head == "call"
     )
-    if node.head in ("unstated", "dots", "row") or (
-        place == 1 and parent.head in ("sum", "product")
-    ):
+    if place == 1 and parent.head in ("sum", "product"):
+        yield from (Repair(other, "an index") for other in letters if other != node)
+        return
+    if node.head in ("unstated", "dots", "row"):
         return
     is_variable = place == 1 and parent.head in ("diff", "limit", "integral", "at")
     if node.head == "-":

@@ -32,6 +32,8 @@ class Judge:
                 return judge(replace(link, doubt=str(fault)), replace(first, conditions=()))
         except Untied as fault:
             return _untied(link, first, fault)
+        except RecursionError:
+            return Finding("unread", "with its definitions it is nested past the limit")
         except Unread as fault:
             return Finding("condition" if link.is_supposed else "unread", str(fault))
 
@@ -49,7 +51,7 @@ class Judge:
             return _verified(link, worked)
         if attempt.verdict == "refuted" and (found := _in_another_sense(worked or attempt)):
             return _verified(link, found)
-        if worked and worked.is_closed:
+        if worked and worked.is_closed and not (all(failure.sides) and failure.slip):
             failure = Failure(link, attempt := worked)
         if attempt.verdict != "refuted":
             return self._undecided(link, attempt)
@@ -64,11 +66,8 @@ class Judge:
     def _with_values(self, link: Link, attempt: Attempt) -> Attempt | None:
         """An example's values go in for the symbols that only one side has."""
         left, right = map(labels, attempt.tree.args)
-        values = {
-            key: value
-            for key, value in self.scope.values.items()
-            if value.name.label in left ^ right or key in left ^ right
-        }
+        names = left | right if link.ends_in_a_number else left ^ right
+        values = {k: v for k, v in self.scope.values.items() if v.name.label in names or k in names}
         worked = replace(attempt, values={**values, **attempt.values})
         if not values or not worked.is_readable or worked.statement == attempt.statement:
             return None
@@ -163,6 +162,8 @@ def _verified(link: Link, attempt: Attempt) -> Finding:
     is_standard = left.head == "function" and all(arg.is_letter for arg in left.args)
     if (link.may_redefine or is_standard) and link.sign == "=" and is_trivial(attempt.tree):
         return Finding("definition", "it holds by definition")
+    for used in attempt.interpreter.used:  # They are evidently still in force.
+        used.section, used.paragraph = link.sentence.section, link.sentence.paragraph
     return attempt.finding("verified")
 
 

@@ -70,7 +70,7 @@ class Ranges:
         for total in (total for total in sums if UNSTATED in total.args[2:]):
             root = self._root(total.args[1])
             if root not in self._stated and root not in self._listed:
-                if root not in axes:
+                if root not in axes and (total.args[1] in total.args[0].walk() or not axes):
                     raise Unread("a sum has no bounds, and runs along no vector")
                 vectors = [name for name in lengths if self._root((name, 1, 0)) == root]
                 self._stated[root] = ONE, lengths[vectors[0]] if vectors else self._size(parts)

@@ -41,9 +41,10 @@ class Definition:
     body: Written | None  # None if it cannot be used, as for a recurrence
     beneath: set[str]  # the names that it depended on when it was made
     line: int
-    section: int
+    section: int  # where it was made, or last used in a verified formula
     paragraph: int
     is_value: bool = False  # whether it belongs to one example
+    is_solution: bool = False  # whether that value was found by solving
     is_instructed: bool = False  # whether a comment for the audit made it
 
     @property
@@ -134,9 +135,10 @@ class Scope:
 
     def define(self, definition: Definition) -> None:
         name = definition.name.label
-        if definition.head.head == "call":
+        if definition.parameters:
             self.usage.called.add(name)
-        elif not definition.name.args:
+            self.forget((name, False, 0))  # After f_c(x) = ..., a plain f may mean that.
+        elif definition.head.is_letter:
             self.usage.called.discard(name)
             # After y = exp(x), x = log(y) turns the dependence round.
             for key in self._keys(definition.uses):

@@ -82,7 +82,7 @@ def definitions(text: str) -> Iterator[tuple[int, int]]:
     position = 0
     while found := _DEFINER.search(text, position):
         position = found.end()
-        for length in (200, limits.MACRO_TOKENS):  # Most are short, and splitting takes time.
+        for length in (200, limits.MACRO_LENGTH):  # Most are short, and splitting takes time.
             units = Units(split(text, found.end(), found.end() + length))
             try:
                 _definition(found[0], units)

@@ -123,6 +123,8 @@ def indices(parser: "Parser", below: Tokens) -> list[Node]:
     found = [parser.parse(part) for part in separated(below, ",")]
     if any(index.has("call", "opaque", "tuple", "dots", "infinity", "/") for index in found):
         raise Unread("a subscript is no index")
+    if any(part.head == "symbol" and part.args for index in found for part in index.walk()):
+        parser.reading.doubt("a subscript has a subscript of its own")
     return found
 
 

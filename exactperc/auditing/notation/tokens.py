@@ -269,7 +269,7 @@ def _merged(tokens: list[Token]) -> list[Token]:
             token = token._replace(kind="number", text=number[0].replace("c", "").rstrip(".d"))
         elif outline.startswith("...", place):
             token, length = token._replace(text=r"\dots"), 3
-        elif pair == "!=" and place and _means_unequal(tokens[place - 1 : place + 4]):
+        elif pair == "!=" != token.text and place and _means_unequal(tokens[place - 1 : place + 4]):
             token, length = token._replace(text=pair), 2
         elif pair in _PAIRS and pair != token.text:
             token, length = token._replace(text=_PAIRS[pair]), 2
