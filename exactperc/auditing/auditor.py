@@ -101,7 +101,11 @@ class Auditor:
         if left and left.head == "symbol" and sign == r"\sim":
             self.scope.forget(general_key(left))
             return Finding("definition", "a distribution is not read")
-        if sign in (r"\to", r"\mapsto") and not place and (not left or left.head == "symbol"):
+        if (
+            sign in (r"\to", r"\mapsto")
+            and not place
+            and (not left or left.head == "symbol" or "R_bb" in clause.names)
+        ):
             return None  # as in "x -> 0" and "f: R -> R", which assert nothing
         return Finding("unread", f"the relation {clause.chain.signs[place].text} is not read")
 
@@ -134,7 +138,10 @@ class Auditor:
             ends_in_a_number=equations > 1 and bool(last and last != ZERO and is_literal(last)),
             values={key: value for other in near for key, value in other.values.items()},
             conditions=(*conditions, *self.premises.given(names)),
-            assumptions=self.premises.assumed(sentence.section, names),
+            assumptions=(
+                *self.premises.assumed(sentence.section, names),
+                *map(declarations.adds_up_to_one, sorted(self.scope.one_hot & names)),
+            ),
             suppositions=() if is_general else self.premises.in_passing(sentence.section, names),
             doubt="a condition near it is not understood" if is_unclear else self.doubt,
         )

@@ -148,3 +148,11 @@ DDV $p = \mathrm{softmax}(z)$, $L = -\sum_k y_k \log p_k$. $\log p_j = z_j - \lo
 """)
 def test_how_far_definitions_and_values_reach(audit, expected, text):
     assert statuses(audit, text) == expected
+
+
+def test_a_one_hot_label_adds_up_to_one(audit):
+    loss = r"$L = -\sum_k y_k \log(e^{z_k}/\sum_j e^{z_j})$"
+    slope = r"$\partial L/\partial z_i = e^{z_i}/\sum_j e^{z_j} - y_i$"
+    assert statuses(audit, f"The label $y$ is one-hot. {loss}. / # Slope / {slope}") == "DV"
+    assert statuses(audit, f"These are probabilities. {loss}. {slope}") == "D?"
+    assert statuses(audit, f"{loss}. {slope}") == "DR"

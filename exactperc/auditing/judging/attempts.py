@@ -1,6 +1,5 @@
 """One way to read a link, and what `claim` says of it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -137,7 +136,7 @@ class Attempt:
         if self.is_closed:
             return self.holds(seconds)
         # A proof alone would not do: it may be defined, and true, at just one point.
-        is_borne_out = _passed(self.glance) >= _CONVINCING
+        is_borne_out = self.glance.passed >= _CONVINCING
         return is_borne_out and decide(self.statement, seconds).verdict != "refuted"
 
     def fails_at_a_glance(self) -> bool:
@@ -167,7 +166,3 @@ class Attempt:
             decision.level if status == "verified" else None,
             decision.counterexample if status == "refuted" else None,
         )
-
-
-def _passed(decision: Decision) -> int:
-    return int(found[1]) if (found := re.search(r"tried: (\d+)", decision.detail)) else 0

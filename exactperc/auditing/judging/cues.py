@@ -67,6 +67,8 @@ def role(chain: Chain, previous: Role | None, *, is_simple: bool) -> Role:
         return previous if is_listed else "concluded"
     # A comma ends a clause, unless it is one in a list of symbols, as in "for a, b > 0".
     clause = re.split(r"(?<!\$)\s*[,;]|[,;](?=\s*[a-z]{2})", re.sub(r"\$\s+,", "$,", before))[-1]
+    if not is_simple and clause.rstrip().endswith(","):
+        clause = ""
     found = [(cue, name) for name, cues in _CUES.items() for cue in cues.finditer(clause)]
     if found:
         last = max(found, key=lambda pair: (pair[0].end(), -pair[0].start()))[1]

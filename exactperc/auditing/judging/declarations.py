@@ -25,13 +25,15 @@ def in_words(sentence: Sentence, scope: Scope) -> list[Node]:
             if (shape == "matrix") == name[0].isupper():
                 scope.shapes[name, 0] = shape
     scope.integers.update(cues.described(sentence, "integers?|natural numbers?"))
-    signs = [
+    for name in cues.described(sentence, r"one.hot(?: (?:encoded|vectors?|labels?|targets?))*"):
+        scope.one_hot.add(name)
+        for bold in (False, True):
+            scope.forget((name, bold, 0))
+    return [
         relation(symbol(name), sign, ZERO)
         for kind, sign in _SIGNS.items()
         for name in cues.described(sentence, kind)
     ]
-    one_hot = cues.described(sentence, r"one.hot(?: (?:encoded|vectors?|labels?|targets?))*")
-    return [*signs, *map(adds_up_to_one, one_hot)]
 
 
 def adds_up_to_one(name: str) -> Node:

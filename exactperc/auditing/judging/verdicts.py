@@ -162,8 +162,9 @@ def _verified(link: Link, attempt: Attempt) -> Finding:
     is_standard = left.head == "function" and all(arg.is_letter for arg in left.args)
     if (link.may_redefine or is_standard) and link.sign == "=" and is_trivial(attempt.tree):
         return Finding("definition", "it holds by definition")
-    for used in attempt.interpreter.used:  # They are evidently still in force.
-        used.section, used.paragraph = link.sentence.section, link.sentence.paragraph
+    for used in attempt.interpreter.used:
+        if used.parameters:  # The function is evidently still the one that is meant.
+            used.section, used.paragraph = link.sentence.section, link.sentence.paragraph
     return attempt.finding("verified")
 
 

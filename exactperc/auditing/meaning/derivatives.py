@@ -18,7 +18,7 @@ def derivative(body: Node, variable: Node) -> Node:
 
     if variable.head not in ("symbol", "bound", "defined", "argument"):
         raise Unread("a derivative is taken by something other than a variable")
-    if body.has("unknown"):
+    if body.rewritten(lambda node: ZERO if is_variable(node) else None).has("unknown"):
         raise Untied("a function under a derivative is not defined")
     if not any(map(is_variable, body.walk())) and body.has("symbol", "bound"):
         raise Untied(f"no definition ties what is differentiated to {variable.label}")

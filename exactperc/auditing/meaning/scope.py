@@ -87,6 +87,7 @@ class Scope:
     definitions: dict[Key, Definition] = field(default_factory=dict)
     integers: set[str] = field(default_factory=set)
     reals: set[str] = field(default_factory=set)
+    one_hot: set[str] = field(default_factory=set)
     lengths: dict[str, Node] = field(default_factory=dict)  # of vectors
     # The rest is forgotten at the end of a section.
     section: int = 0
@@ -138,6 +139,7 @@ class Scope:
         if definition.parameters:
             self.usage.called.add(name)
             self.forget((name, False, 0))  # After f_c(x) = ..., a plain f may mean that.
+            self.forget((f"{name}'", False, 0))  # which is now its derivative
         elif definition.head.is_letter:
             self.usage.called.discard(name)
             # After y = exp(x), x = log(y) turns the dependence round.
