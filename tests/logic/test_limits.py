@@ -197,6 +197,7 @@ POINT = {x: 0.25, y: 2, k: 2, n: 3, f: lambda *i: mp.sin(sum(i)) + 2, g: lambda 
         "Integral(exp(y^2), (y, x^2, 3*x))",
         "diff(Integral(exp(y^2), (y, 0, 3*x)), x)",
         "f[k, x^2]",
+        "f[x^2, k]",
         "g[f[y*x]]",
     ],
 )
