@@ -91,10 +91,9 @@ def _sign(op):
 
 
 def maxima_verdict(row, seconds):
-    has_sums = "Sum(" in row["statement"] or "C(" in row["statement"]
     script = [
         "prederror: false",
-        *(['load("simplify_sum")'] if has_sums else []),
+        'load("simplify_sum")',
         "sigmoid(x) := 1/(1 + exp(-x))",
         "C(P, N) := 2*sum(binomial(P - 1, k_), k_, 0, N - 1)",
         *(f"declare({name}, integer)" for name in row["integer"]),
@@ -105,7 +104,7 @@ def maxima_verdict(row, seconds):
         f"answer: is({_maxima(tree(row['statement']), goal=True)})",
         'print("ANSWER", answer, elapsed_run_time() - start)',
     ]
-    limit = (seconds + (_MAXIMA_START if has_sums else 0),) * 2
+    limit = (seconds + _MAXIMA_START,) * 2
     before = _children_time()
     output = subprocess.run(
         ["maxima", "--very-quiet", "--batch-string", _NO_QUESTIONS + "$ ".join([*script, ""])],
