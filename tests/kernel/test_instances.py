@@ -3,13 +3,15 @@
 import math
 from contextlib import suppress
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
-from flint import arb, ctx, fmpq
+from flint import acb, arb, ctx, fmpq
 from hypothesis import given, settings
 
 from exactperc.kernel.instances.closed_forms import BINOMIAL, CLOSED_FORMS, COVER, FACTORIAL
 from exactperc.kernel.instances.evaluation import Evaluator
+from exactperc.kernel.instances.integrals import _extended
 from exactperc.kernel.instances.tails import Tail
 from exactperc.kernel.instances.values import OPERATIONS, NoValue, compare
 from exactperc.kernel.instances.verdicts import (
@@ -108,6 +110,7 @@ def test_fractions_stay_exact(text, expected):
         *("Sum(0*log(10^9 - k)/2^k, (k, 0, oo))", "Sum(1/(k - 10^9)^2, (k, 0, oo))"),
         *("Sum(sin(1/(k - 10^9))/2^k, (k, 0, oo))", "Sum(exp(0/(k - 10^9) - k), (k, 0, oo))"),
         *("limit(Sum(1/(k*n)^2, (k, 1, n)), n, oo)", "limit(Sum(1/2^k, (k, n, n)), n, oo)"),
+        *("limit(Sum(1/2^k, (k, 0, 3)), n, oo)", "Sum(1/k^2, (k, 10^5, oo))"),
         *("Sum(1, (k, 0, 1000))", "Sum(1, (k, 9999, 0)) + Sum(1, (k, 0, 1000))"),
     ],
 )
@@ -231,6 +234,7 @@ def test_a_counterexample_is_checked():
         (FALSE_LAW, POINT | {f: {(3,): 9}, x: 0}),
         (FALSE_LAW, POINT | {x: 0.5}),
         (FALSE_LAW, {n: 3, x: HALF}),
+        (FALSE_LAW, POINT | {y: 1}),
         (formula("for n: n^2 >= n"), {n: HALF}),
         (formula("for x: log(x) <= log(2)"), {x: 2}),
         (formula("for x: 1/x > 0"), {x: 0}),
@@ -255,6 +259,7 @@ def test_a_side_may_be_replaced_by_what_a_theorem_says_it_equals():
     check_rewritten(formula("1 + 1 == 3"), {}, [proved("1 + 1 == 2"), proved("3 == 3")])
     for arguments in (
         (law, {x: 3}, [tie, same]),
+        (law, {x: 2}, [SimpleNamespace(formula=tie.formula, assumptions=()), same]),
         (law, {x: 2}, [rules.assume(tie.formula), same]),
         (law, {x: 2}, [proved("log(2) + 0 <= log(2)"), same]),
         (formula("for x: if x > 2: log(x) + 0 < log(2)"), {x: 2}, [tie, same]),
@@ -371,6 +376,99 @@ def test_a_tail_holds_the_true_value(function, start):
             if t is k:
                 expected = mp.fsum(map(at, range(start + 1, 200))) + mp.quad(at, [199.5, 10**4])
         assert tail.overlaps(arb(float(expected), abs(float(expected)) * start / 5000))
+
+
+@pytest.mark.parametrize("start", [3, 20])
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(
+            "cosh(k)",
+            "sinh(k)",
+            "cosh(k/9)/k",
+            "sigmoid(k)",
+            "k + 1/k",
+            "exp(k) + k",
+            "1/k - exp(-k)",
+        ),
+        *("exp(k^2/9) - exp(k/9)", "1 + exp(-k^2)", "exp(1/k + exp(-k) + exp(-k^2))", "sqrt(4*k)"),
+        *("log(k)", "log(2*exp(k))", "log(exp(k^2))", "log(exp(k))/k", "(-2)^k", "(-2)^(k + 1)"),
+        *("sin(k)", "cos(k)", "tanh(k)", "-tanh(k)", "erf(k)", "atan(k)", "Min(k, 2)", "abs(-k)"),
+    ],
+)
+def test_a_function_keeps_to_its_growth(function, start):
+    c, p, b, a = Tail(k, start, value)._growth(term(function))
+    for t in (start, start + 1, start + 2, 2 * start, 11 * start):
+        scale = (p * arb(t).log() + b * t + a * t**2).exp()
+        assert (c * scale).overlaps(arb(value(function, k=t)))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        *("1/k", "exp(k)/k^2", "exp(k^2)/k^2", "k^9*exp(-k)", "exp(k - k^2/99)", "floor(k/2)/k^4"),
+        *(
+            "exp(exp(k))/k^2",
+            "exp(exp(k^2))/k^2",
+            "exp(sqrt(k))/k^2",
+            "exp(k^3)/k^2",
+            "(-2)^(-k/2)",
+        ),
+        *("log(sin(k))/k^3", "(exp(k^2/99) + exp(k))/exp(2*k)", "(k^9 + exp(k))/exp(9*k)", "f[k]"),
+    ],
+)
+def test_a_tail_with_no_bound_has_no_value(function):
+    with pytest.raises(NoValue):
+        Tail(k, 3, value).total(term(function))
+
+
+def test_tails_are_tight_where_they_can_be():
+    assert abs(Tail(y, 4, value).total(term("1/y^2")) - fmpq(1, 4)) < 1e-30
+    series = Tail(k, 4, value).total(term("1/k^2"))
+    assert 0.199 < series < 0.251
+    assert Tail(y, 4, value).total(term("exp(-y)")).contains(arb(-4).exp().mid())
+    with pytest.raises(NoValue):
+        Tail(k, 2, value)
+    with pytest.raises(NoValue):
+        Tail(k, 4, value).total(lift(2) ** -k / Term("call", BINOMIAL, k, lift(-1)))
+
+
+def test_the_reciprocal_of_a_factorial_keeps_to_its_growth():
+    c, p, b, a = Tail(k, 20, value)._growth(lift(1) / Term("call", FACTORIAL, k))
+    assert (p, a) == (0, 0)
+    for t in (20, 21, 60):
+        assert (c * (b * t).exp()).contains(fmpq(1, math.factorial(t)))
+
+
+@pytest.mark.parametrize("number", [Fraction(-3, 4), Fraction(1, 4), Fraction(7, 8)])
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(
+            "exp(-y) + sinh(y)*cosh(y) - tanh(y)/erf(y)",
+            "sin(y) + 2*cos(y) + 3*sigmoid(y)",
+            "y^(-3)",
+        ),
+        *("log(y + 1) + sqrt(y + 2) + (y + 3)^y", "atan(y) + 2*acos(y)", "abs(y)"),
+        *("Max(y, 1/2)", "Min(y, 1/2)"),
+    ],
+)
+def test_an_integrand_is_extended_to_the_complex_plane(function, number):
+    extension = _extended(term(function), y, Evaluator(1), {})
+    near = extension(acb(fmpq(*number.as_integer_ratio()), 1e-30))
+    assert abs(near - value(function, y=number)) < 1e-25
+
+
+@pytest.mark.parametrize(
+    ("function", "point"),
+    [
+        *[("log(y)", -1 + 1j), ("sqrt(y)", 1j), ("y^(1/2)", -1), ("acos(y)", 1.5), ("acos(y)", 1)],
+        *[("atan(y)", 1.5j), ("abs(y)", 1j), ("Max(y, 0)", 1j), ("1/y", 0), ("2^floor(y)", 1)],
+    ],
+)
+def test_an_integrand_has_no_value_where_it_may_not_be_analytic(function, point):
+    with pytest.raises(NoValue):
+        _extended(term(function), y, Evaluator(1), {})(acb(point))
 
 
 def test_a_statement_with_no_variable_is_worked_out():
