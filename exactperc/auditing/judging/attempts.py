@@ -88,6 +88,8 @@ class Attempt:
             interpreter = replace(self, unusual="").interpreter
             interpreter.shapes = dict(self.interpreter.shapes)
             try:
+                if condition.has("diff", "gradient", "at_point"):
+                    raise Unread("a condition on a derivative is not used")
                 parts = condition.args if condition.head == "either" else (condition,)
                 read = [interpreter.relation(part) for part in parts]
             except Unread:

@@ -20,15 +20,15 @@ def in_words(sentence: Sentence, scope: Scope) -> list[Node]:
     """The conditions in "a positive x". Shapes and sorts, as in "a matrix A", go to the scope."""
     if not sentence.mentions:
         return []
+    bold = {tokens[0].text for tokens in sentence.mentions if tokens[0].bold}
     for kind, shape in (("matri(?:x|ces)", "matrix"), ("vectors?", "column")):
         for name in cues.described(sentence, kind):
             if (shape == "matrix") == name[0].isupper():
-                scope.shapes[name, 0] = shape
+                scope.shapes[name, name in bold, 0] = shape
     scope.integers.update(cues.described(sentence, "integers?|natural numbers?"))
     for name in cues.described(sentence, r"one.hot(?: (?:encoded|vectors?|labels?|targets?))*"):
         scope.one_hot.add(name)
-        for bold in (False, True):
-            scope.forget((name, bold, 0))
+        scope.forget((name, name in bold, 0))
     return [
         relation(symbol(name), sign, ZERO)
         for kind, sign in _SIGNS.items()
@@ -54,7 +54,7 @@ def names_entries(name: Node, tokens: Tokens, scope: Scope) -> bool:
     scope.forget(general_key(name))
     last = scope.parsed(Written(entries[-1], frozenset()))
     if last and len(last.args) == 1:
-        scope.shapes[name.label, len(name.args)] = "column"
+        scope.shapes[general_key(name)] = "column"
         if spelling(entries[0]).endswith("_{1}"):
             scope.lengths[name.label] = last.args[0]
     return True
@@ -71,7 +71,7 @@ def membership(subject: Node, tokens: Tokens, scope: Scope) -> Iterator[Node]:
         sizes = separated(tokens[1].arguments[0], r"\times")
         is_matrix = len(sizes) == 2 and "1" not in map(spelling, sizes)
         if space[1] != "1" and subject.head == "symbol":
-            scope.shapes[subject.label, len(subject.args)] = "matrix" if is_matrix else "column"
+            scope.shapes[general_key(subject)] = "matrix" if is_matrix else "column"
             if not is_matrix and len(sizes[0]) == 1:
                 scope.lengths[subject.label] = parse(sizes[0])
     elif numbers := re.fullmatch(r"([RNZ])(?:_bb)?(?: [_^]\{(\+|\+ \+|> 0|>= 0|0|\*)\})?", text):

@@ -63,7 +63,7 @@ class Equations:
 
     def _define(self, link: Link, clause: Clause, head: Node, source: int) -> Finding:
         """The side numbered `source` gives the meaning, or the next that parses."""
-        while not clause.trees[source] and clause.signs[source : source + 1] == ["="]:
+        while not _is_explicit(clause.trees[source]) and clause.signs[source : source + 1] == ["="]:
             source += 1
         tree = clause.trees[source]
         definition = clause.definition(head, clause.sides[source] if tree else None)
@@ -91,7 +91,7 @@ class Equations:
             return Finding("definition", "a recurrence is not written out where it is used")
         self.scope.define(definition)
         if tree and tree.label == "softmax" and head.is_letter:
-            self.scope.shapes[head.label, 0] = "column"
+            self.scope.shapes[general_key(head)] = "column"
         if _is_property(definition):
             return Finding("unread", f"it is about {_function(head)}, which is not defined")
         return Finding("definition", "" if tree else "its right side is not understood")
@@ -103,9 +103,9 @@ class Equations:
         )
         if tree.has("tuple", "matrix") and definition.head == name:
             is_matrix = tree.head == "matrix" and tree.args[1:] and tree.args[0].args[1:]
-            self.scope.shapes[name.label, len(name.args)] = "matrix" if is_matrix else "column"
+            self.scope.shapes[general_key(name)] = "matrix" if is_matrix else "column"
         elif tree != ZERO:
-            self.scope.shapes.pop((name.label, len(name.args)), None)
+            self.scope.shapes.pop(general_key(name), None)
         if clause.role != "supposed" or tree.has("tuple", "matrix"):
             self.scope.values[definition.key] = definition
         if is_literal(tree):
@@ -129,6 +129,11 @@ class Equations:
         if finding.status in ("verified", "refuted", "undecided"):
             return finding
         return self._define(link, clause, head, place + 1)
+
+
+def _is_explicit(tree: Node | None) -> bool:
+    """False for a side that does not parse, or only names an entry of a function's value."""
+    return bool(tree and not (tree.head == "entry" and tree.args[0].head == "call"))
 
 
 def _function(head: Node) -> str:

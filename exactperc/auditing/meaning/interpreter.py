@@ -7,6 +7,7 @@ from exactperc.auditing.limits import Unread
 from exactperc.auditing.meaning import tensors
 from exactperc.auditing.meaning.derivatives import Untied, derivative
 from exactperc.auditing.meaning.functions import EULER, applied
+from exactperc.auditing.meaning.scope import general_key
 from exactperc.auditing.meaning.series import without_dots
 from exactperc.auditing.meaning.symbols import Bindings, Symbols, passed
 from exactperc.auditing.meaning.tensors import Tensor, bound, entrywise, scalar
@@ -27,7 +28,7 @@ class Interpreter(Symbols):
         indexed = {part.label for part in node.walk() if part.head == "symbol" and part.args}
         for factor in (f for part in node.walk() if part.head == "dot" for f in part.args):
             if factor.is_letter and factor.label in indexed:  # as in x . y = x_1 y_1 + x_2 y_2
-                self.shapes.setdefault((factor.label, 0), "column")
+                self.shapes.setdefault(general_key(factor), "column")
         for _ in range(_MOST_RESHAPINGS):
             try:
                 sides = self._alike(node.args, {})
@@ -96,7 +97,7 @@ class Interpreter(Symbols):
         """Take the plain letters that must be vectors or matrices here for such."""
         if node.head == "symbol" and self.shape(node) == "scalar" and not self.definition(node):
             natural = "matrix" if node.label[0].isupper() else "column"
-            self.shapes[node.label, len(node.args)] = shape or natural
+            self.shapes[general_key(node)] = shape or natural
             self.reading.doubt(f"{node.label} is taken for a vector or a matrix")
             raise _Reshaped
         if node.head in ("+", "-"):
@@ -168,8 +169,10 @@ class Interpreter(Symbols):
             return scalar(function("abs", inside.node))
         if (inside.rank, node.label) == (1, "1"):
             return scalar(tensors.total(inside, partial(function, "abs")))
-        if (inside.rank, node.label) not in ((1, ""), (1, "2"), (2, "F")):
+        if node.label not in ("", "2", "F") or (inside.rank, node.head) == (2, "abs"):
             raise Unread("this norm is not read")
+        if inside.rank == 2 and node.label != "F":
+            self.reading.doubt("the norm of a matrix is taken for Frobenius's")
         return scalar(make("root", tensors.total(inside, lambda x: make("^", x, TWO))))
 
     def _binder(self, node: Node, bindings: Bindings) -> Tensor:

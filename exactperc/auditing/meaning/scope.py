@@ -92,7 +92,7 @@ class Scope:
     # The rest is forgotten at the end of a section.
     section: int = 0
     values: dict[Key, Definition] = field(default_factory=dict)
-    shapes: dict[tuple[str, int], str] = field(default_factory=dict)  # by name and indices
+    shapes: dict[Key, str] = field(default_factory=dict)
     dependences: set[tuple[str, str]] = field(default_factory=set)  # as dy/dx shows of y and x
     usage: Usage = field(default_factory=Usage)
 

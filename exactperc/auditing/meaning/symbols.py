@@ -42,7 +42,7 @@ class Symbols(ABC):
         return bare(self.value(node, bindings).node)
 
     def shape(self, name: Node) -> str:
-        if declared := self.shapes.get((name.label, len(name.args))):
+        if declared := self.shapes.get(general_key(name)):
             return declared
         if not name.bold:
             return "scalar"

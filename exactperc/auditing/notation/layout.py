@@ -33,6 +33,9 @@ def parts(tokens: list[Token]) -> Iterator[Tokens | str]:
         spoken = token.text if token.kind == "prose" else _SPOKEN.get(token.text)
         if spoken and _is_within_a_number(clause, tokens[place : place + 2]):
             spoken = None
+        if token.text == r"\to" and any(part.text == "=" for part in clause):
+            following = separated(tokens[place:], r"\\", ",")[0]
+            spoken = " so " if separated(following, "=")[1:] else None  # an arrow between equations
         is_outside = not depth
         depth = max(depth + (token.text in OPENING) - (token.text in CLOSING), 0)
         if is_outside and (spoken or (layout and _ends(clause, layout, tokens[place:]))):
