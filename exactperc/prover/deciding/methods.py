@@ -11,7 +11,7 @@ from exactperc.kernel.logic.polynomials import UNIT
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
-from exactperc.prover import inequalities
+from exactperc.prover import analysis, inequalities
 from exactperc.prover.hypergeometric.summing import by_telescoping
 from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
 from exactperc.prover.rewriting.signs import is_index
@@ -57,6 +57,7 @@ METHODS = [
         ),
         weight=2,
     ),
+    Method("antiderivatives", analysis.by_antiderivatives, lambda heads: "integral" in heads, 3),
     Method("known theorems", by_known_theorems),
     Method("squares, derivatives and known bounds", inequalities.inequality, weight=3),
     Method(
@@ -74,7 +75,7 @@ METHODS = [
 
 
 # Each finds a theorem `converges(limit, value)`, where the value holds no limit, or raises Stuck.
-LIMIT_METHODS: list[Callable[[Context, Term], Theorem]] = []
+LIMIT_METHODS: list[Callable[[Context, Term], Theorem]] = [analysis.by_expansion]
 
 
 def converging(context: Context, limit: Term) -> Theorem:
@@ -97,6 +98,8 @@ def side_condition(context: Context, goal: Term) -> Theorem:
             )
         return unaided(context, goal)
     # The function of a limit must be defined near its end: within d of it, or beyond d.
+    with suppress(Stuck):
+        return analysis.near_the_end(context, goal)
     for d in _DISTANCES:
         with suppress(Stuck):
             return moves.witness(context, goal, {"d": lift(d)}, side_condition)

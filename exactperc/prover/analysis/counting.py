@@ -1,0 +1,77 @@
+"""Factorials, binomials and Cover's counts of a large integer, by Stirling's formula."""
+
+from contextlib import suppress
+
+from exactperc.kernel.instances.closed_forms import BINOMIAL, COVER, FACTORIAL
+from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.polynomials import UNIT, canonical, normal
+from exactperc.kernel.logic.rules import Theorem
+from exactperc.kernel.logic.terms import ONE, PI, ZERO, Term, lift, relation
+from exactperc.prover import steps
+from exactperc.prover.analysis.expansions import Expander
+from exactperc.prover.analysis.horizon import X
+from exactperc.prover.analysis.laws import chain, follows, log, reverse, same
+from exactperc.prover.steps import Stuck
+
+
+def factorial(n: Term) -> Term:
+    return Term("call", FACTORIAL, n)
+
+
+def binomial(n: Term, k: Term) -> Term:
+    return Term("call", BINOMIAL, n, k)
+
+
+def is_factorial(term: Term) -> bool:
+    return term.head == "call" and term.args[0] is FACTORIAL
+
+
+def step(expander: Expander, atom: Term) -> Theorem:
+    if atom.head == "log":
+        n = atom.args[0].args[1]
+        value = Term("+", (n + ONE / 2) * log(n), -n, (log(lift(2)) + log(PI)) / 2)
+        return expander.estimate(atom, value, ONE / n, expander.holds(relation(n, ">=", 1)))
+    definition, n, *others = atom.args
+    natural = expander.holds(relation(n, ">=", 0))
+    if definition is FACTORIAL:
+        positive = follows(expander.context, relation(atom, ">", 0), natural)
+        return reverse(steps.instance(rules.axiom("exp_log"), [atom], positive))
+    if definition is BINOMIAL:
+        return _binomial(expander, atom, natural)
+    if definition is COVER:
+        law = expander.conclusion(steps.instance(rules.unfold(COVER)[1], [n - 1, *others]))
+        return chain(same(atom, law.formula.args[0]), law)
+    raise Stuck(relation(atom, "==", atom), remark=f"the growth of {definition.label} is not known")
+
+
+def _binomial(expander: Expander, atom: Term, natural: Theorem) -> Theorem:
+    context, (_, n, k) = expander.context, atom.args
+    if k is ZERO:
+        return follows(context, relation(atom, "==", 1), natural)
+    if k.head == "number" and k.label > 0:
+        j = lift(k.label - 1)
+        ratio = relation((j + 1) * binomial(n, j + 1), "==", (n - j) * binomial(n, j))
+        goal = relation(atom, "==", (n - j) * binomial(n, j) / k)
+        return rules.combine(goal, [(normal(ONE / k), follows(context, ratio, natural))])
+    if X not in canonical(n - k).free:
+        return follows(context, relation(atom, "==", binomial(n, n - k)), natural)
+    ends = expander.holds(relation(0, "<=", k)), expander.holds(relation(k, "<=", n))
+    value = factorial(n) / (factorial(k) * factorial(n - k))
+    return follows(context, relation(atom, "==", value), *ends)
+
+
+def start_of_row(expander: Expander, atom: Term, n: Term) -> Theorem:
+    """The sum of binomial(n, k) from 0 to m, where m stays away from the middle."""
+    function, _, m = atom.args
+    with suppress(Stuck):
+        before = expander.holds(relation(n - lift(2) * m, ">", 0))
+        distance = before.formula.args[0]
+        value = (n - m) * binomial(n, m) / distance
+        error = value * n / distance / distance
+        return expander.estimate(atom, value, error, expander.holds(relation(m, ">=", 0)), before)
+    expander.holds(relation(n - lift(2) * m, "<", -2))
+    rest = Term("sum", function, ZERO, Term("+", n, -m, -ONE))
+    given = relation(-1, "<=", m), relation(m, "<=", n), relation(n, ">=", 0)
+    whole = relation(atom + rest, "==", lift(2) ** n)
+    law = follows(expander.context, whole, *map(expander.holds, given))
+    return rules.combine(relation(atom, "==", lift(2) ** n - rest), [(UNIT, law)])
