@@ -39,6 +39,8 @@ def step(expander: Expander, atom: Term) -> Theorem:
     if definition is BINOMIAL:
         return _binomial(expander, atom, natural)
     if definition is COVER:
+        if not normal(n - lift(2) * others[0]):
+            return _at_capacity(expander, atom, *others)
         law = expander.conclusion(steps.instance(rules.unfold(COVER)[1], [n - 1, *others]))
         return chain(same(atom, law.formula.args[0]), law)
     raise Stuck(relation(atom, "==", atom), remark=f"the growth of {definition.label} is not known")
@@ -75,3 +77,10 @@ def start_of_row(expander: Expander, atom: Term, n: Term) -> Theorem:
     whole = relation(atom + rest, "==", lift(2) ** n)
     law = follows(expander.context, whole, *map(expander.holds, given))
     return rules.combine(relation(atom, "==", lift(2) ** n - rest), [(UNIT, law)])
+
+
+def _at_capacity(expander: Expander, atom: Term, n: Term) -> Theorem:
+    twice = lift(2) * n
+    half = relation(Term("call", COVER, twice, n), "==", lift(2) ** twice / 2)
+    law = follows(expander.context, half, expander.holds(relation(n, ">=", 1)))
+    return chain(same(atom, half.args[0]), law)

@@ -29,7 +29,7 @@ from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import ONE, ZERO, Term, lift, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.equations import Equations, Pivot, Reduction
-from exactperc.prover.algebra.monomials import atoms
+from exactperc.prover.algebra.monomials import atoms, quotient
 from exactperc.prover.analysis.constants import Constants
 from exactperc.prover.analysis.horizon import (
     Horizon,
@@ -44,10 +44,6 @@ from exactperc.prover.rewriting.signs import Sign
 from exactperc.prover.steps import Stuck
 
 _HALF = lift(Fraction(1, 2))
-
-
-class Unsettled(Stuck):
-    """A bounded atom leads. If it is the error of a Taylor polynomial, a longer one may do."""
 
 
 class Leading(NamedTuple):
@@ -84,12 +80,19 @@ class Expander:
         self.variable, self.order, self._step = variable, order, step
         self.horizon = Horizon(self.context)
         self.small: dict[Term, Theorem] = {}  # each small atom equals its expansion
+        self.taylor_errors: set[Term] = set()
+        self.needs_more_terms = False
         self._bounded: dict[Term, Theorem] = {}
         self._scales: set[Term] = set()
         self._expanded: dict[Term, Theorem] = {}
         self._leading: dict[Term, Leading] = {}
         self._vanishing: dict[Term, Theorem] = {}
         self._logarithms: dict[Term, Theorem] = {}
+
+    def unsettled(self, polynomial: Polynomial) -> Stuck:
+        """A bounded atom leads. If it is the error of a Taylor polynomial, a longer one may do."""
+        self.needs_more_terms |= not self.taylor_errors.isdisjoint(atoms(polynomial))
+        return Stuck(vanishes(polynomial.as_term()))
 
     # Atoms
 
@@ -204,12 +207,19 @@ class Expander:
         found.remainder = total(tidied)
 
     def _refine(self, found: Reduction, among: Iterable[Monomial]) -> None:
-        """Put its expansion in the place of the newest small atom."""
-        present = {atom for monomial in among for atom in monomial}
-        atom = next((atom for atom in reversed(self.small) if atom in present), None)
-        if atom is None:
-            raise Unsettled(vanishes(found.remainder.as_term()))
-        self._replace(found, atom, self.small[atom])
+        """In each of these monomials, one small factor gives way to its expansion.
+
+        The oldest is the quickest to bring out a smaller scale, after which the rest can stay.
+        """
+        parts, changes = coefficients(found.remainder), []
+        for moving in among:
+            if atom := next((atom for atom in self.small if atom in moving), None):
+                rest = parts[moving] * of_atoms(*quotient(moving, (atom,)) or ())
+                changes.append((rest, self.small[atom]))
+        if not changes:
+            raise self.unsettled(found.remainder)
+        found.remainder -= total(rest * gap(meaning.formula) for rest, meaning in changes)
+        found.zeros += changes
         self._tidy(found)
 
     # Comparing
@@ -348,16 +358,19 @@ class Expander:
 
     def vanishing(self, polynomial: Polynomial) -> Theorem:
         """That an expansion vanishes, each of whose monomials does."""
-        parts = coefficients(polynomial) or {(canonical(exp(-self.variable)),): Polynomial()}
-        whole = None
-        for moving, coefficient in parts.items():
-            part = self._product_vanishes(moving) if polynomial else self._grows(self.variable)
-            if coefficient - UNIT:
-                part = self.horizon.vanishing(coefficient.as_term() * function_in(part), part)
-            if whole:
-                part = self.horizon.vanishing(function_in(whole) + function_in(part), whole, part)
-            whole = part
-        return rules.restate(needed(whole), vanishes(polynomial.as_term()))
+        parts = []
+        for moving, coefficient in coefficients(polynomial).items():
+            part = self._product_vanishes(moving)
+            parts.append(self._times(coefficient.as_term(), part) if coefficient - UNIT else part)
+        parts = parts or [self._times(ZERO, self._grows(self.variable))]
+        while len(parts) > 1:  # pair by pair, which keeps most of the sums short
+            first, second, *parts = parts
+            both = function_in(first) + function_in(second)
+            parts.append(self.horizon.vanishing(both, first, second))
+        return rules.restate(parts[0], vanishes(polynomial.as_term()))
+
+    def _times(self, constant: Term, vanishing: Theorem) -> Theorem:
+        return self.horizon.vanishing(constant * function_in(vanishing), vanishing)
 
     def _product_vanishes(self, moving: Monomial) -> Theorem:
         key = of_atoms(*moving).as_term()

@@ -75,6 +75,7 @@ def _taylor(expander: Expander, atom: Term, centre: Term, w: Term) -> Theorem:
     positive, law = expander.horizon.witness(flat)
     near = expander.horizon.within(expander.vanishing(normal(w)), positive)
     estimate = expander.estimated(steps.instance(law, [w], near))
+    expander.taylor_errors.add(estimate.formula.args[1].args[0].args[0])
     found = expander.expansion(estimate.formula.args[1])
     value = coefficients(found.remainder).get((), Polynomial())
     meaning = expander.named_small(found.remainder - value)
@@ -110,13 +111,13 @@ def _finite_part(expander: Expander, parts: Parts) -> tuple[Term, Theorem]:
 
 def _at_finite(expander: Expander, atom: Term, parts: Parts) -> Theorem:
     if parts.large or parts.bounded:
-        raise Stuck(parts.fact.formula)
+        raise expander.unsettled(parts.bounded)
     return with_argument(atom, 0, _finite_part(expander, parts)[1])
 
 
 def _exp(expander: Expander, atom: Term, parts: Parts) -> Theorem:
     if parts.bounded:
-        raise Stuck(parts.fact.formula)
+        raise expander.unsettled(parts.bounded)
     finite, equal = _finite_part(expander, parts)
     # In an exponent, log x stands for itself and not for exp(log log x).
     zeros, terms = [(UNIT, equal)], []

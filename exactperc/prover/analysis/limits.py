@@ -4,7 +4,6 @@ A limit over the integers is taken along floor(x), and one at the point a along 
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
@@ -12,18 +11,25 @@ from exactperc.kernel.logic.convergence import eventually
 from exactperc.kernel.logic.polynomials import UNIT, canonical
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import opened, substitute
-from exactperc.kernel.logic.terms import ONE, Term, parts_of, parts_of_exists, relation
+from exactperc.kernel.logic.terms import FALSE, ONE, Term, parts_of, parts_of_exists, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.analysis import functions, series
 from exactperc.prover.analysis.constants import Constants
-from exactperc.prover.analysis.expansions import Expander, Unsettled
+from exactperc.prover.analysis.expansions import Expander
 from exactperc.prover.analysis.horizon import X
 from exactperc.prover.analysis.laws import carried, follows, needed, shown
 from exactperc.prover.search.context import Context
 from exactperc.prover.steps import Stuck
 
-_ORDERS = (2, 4, 7)  # of the Taylor polynomials, each tried if the one before was too short
+_ORDERS = (
+    1,
+    2,
+    3,
+    4,
+    6,
+    8,
+)  # of the Taylor polynomials, each tried if the one before was too short
 _SIDES = {
     "limit_at_infinity": (0,),
     "limit_from_above": (1,),
@@ -59,8 +65,9 @@ def converging(context: Context, limit: Term) -> Theorem:
         differences = [expander.constants.simplified(p.constant - constant) for p in found]
         if any(parts.large for parts in found):
             raise Stuck(Term("converges", limit, limit), remark="it grows without bound")
-        if any(parts.bounded for parts in found):
-            raise Unsettled(Term("converges", limit, limit))
+        for parts in found:
+            if parts.bounded:
+                raise expander.unsettled(parts.bounded)
         if any(difference.remainder for difference in differences):
             raise Stuck(Term("converges", limit, limit), remark="the two sides differ")
         value, horizon = constant.as_term(), expander.horizon
@@ -123,10 +130,14 @@ def _by_longer_expansions(
     context: Context, approach: Approach, attempt: Callable[[Expander], Theorem]
 ) -> Theorem:
     constants = Constants(context)
-    for order in _ORDERS[:-1]:
-        with suppress(Unsettled):
-            return attempt(Expander(constants, approach.large, order, functions.step))
-    return attempt(Expander(constants, approach.large, _ORDERS[-1], functions.step))
+    for order in _ORDERS:
+        expander = Expander(constants, approach.large, order, functions.step)
+        try:
+            return attempt(expander)
+        except Stuck:
+            if not expander.needs_more_terms:
+                raise
+    raise Stuck(FALSE, remark="more terms cancel than are worked out")
 
 
 def _near_the_end(

@@ -56,7 +56,7 @@ def _as_fraction(term: Term, t: Term) -> _Fraction | None:
             inverse = _as_fraction(atom.args[1], t) if atom.head == "/" else None
             if atom is t:
                 above *= fmpq_poly([0, 1])
-            elif inverse and inverse[0] != 0:
+            elif inverse and inverse[0].degree() >= 0:
                 above, below = above * inverse[1], below * inverse[0]
             else:
                 return None
@@ -73,7 +73,7 @@ def _split(top: fmpq_poly, bottom: fmpq_poly, t: Term) -> list[Piece]:
         share = top * inverse % full
         for k in range(times, 0, -1):
             share, digit = divmod(share, factor)
-            pieces += [(_as_term(digit, t), _as_term(factor, t), k)] * (digit != 0)
+            pieces += [(_as_term(digit, t), _as_term(factor, t), k)] * (digit.degree() >= 0)
     return pieces
 
 
