@@ -65,7 +65,7 @@ def test_values_agree_with_the_model(found, env):
 @pytest.mark.parametrize(
     "name", ["exp", "log", "sinh", "cosh", "tanh", "sigmoid", "sqrt", "sin", "cos", "atan", "erf"]
 )
-@pytest.mark.parametrize("number", [Fraction(3, 7), 2])
+@pytest.mark.parametrize("number", [Fraction(3, 7), Fraction(1, 3), 2])
 def test_each_function_has_its_value(name, number):
     expected = semantics.value(term(f"{name}(x)"), {x: number})
     assert float(value(f"{name}(x)", x=number)) == pytest.approx(float(expected), rel=1e-14)
@@ -111,12 +111,18 @@ def test_fractions_stay_exact(text, expected):
         *("Sum(sin(1/(k - 10^9))/2^k, (k, 0, oo))", "Sum(exp(0/(k - 10^9) - k), (k, 0, oo))"),
         *("limit(Sum(1/(k*n)^2, (k, 1, n)), n, oo)", "limit(Sum(1/2^k, (k, n, n)), n, oo)"),
         *("limit(Sum(1/2^k, (k, 0, 3)), n, oo)", "Sum(1/k^2, (k, 10^5, oo))"),
+        *("diff(sqrt(x + 1) + log(-1), x)", "Product(1/k^2, (k, 1, oo))"),
         *("Sum(1, (k, 0, 1000))", "Sum(1, (k, 9999, 0)) + Sum(1, (k, 0, 1000))"),
     ],
 )
 def test_what_is_undefined_or_too_costly_has_no_value(text):
     with pytest.raises(NoValue):
         value(text, x=0, f=lambda indices: 1)
+
+
+def test_values_at_the_edges():
+    assert (value("acos(1)"), float(value("acos(-1)"))) == (0, math.pi)
+    assert value("Max(x, y)", x=arb(0, 1), y=HALF).contains(arb(0.75, 0.24))
 
 
 def test_a_long_fraction_gives_way_to_a_ball():
@@ -155,6 +161,8 @@ def test_comparisons(comparison, expected):
         ("for x in 0..1: x < 2", True),
         ("for x in 1..0: x > 2", True),
         ("for x in 0..1: x*(1 - x) == 0", None),
+        ("for x in 0..0: x > 2", None),
+        ("if 0 < 1: 1 < 2", True),
         ("if 1 < 0: 1/0 > 0", True),
         ("if 0 < 1: 1 < 0", False),
         ("if log(2) < log(2): 1 < 0", None),
