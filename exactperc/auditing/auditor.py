@@ -154,8 +154,8 @@ class Auditor:
             finding = clause.findings.get(0)
             if not clause.is_premise and left and right and len(clause.signs) == 1:
                 # An equation that was found to hold only for some values, such as p + q = 1.
-                is_constraint = finding and finding.status == "condition" and finding.read_as
-                is_constraint = is_constraint and labels(left).isdisjoint(labels(right))
+                was_tried = finding and finding.status == "condition" and finding.read_as
+                is_constraint = was_tried and labels(left).isdisjoint(labels(right))
                 conditions = [relation(left, clause.signs[0], right)] if is_constraint else []
             if not (finding and finding.status in ("verified", "refuted")):
                 plain = [c for c in conditions if not c.has("diff", "call", "opaque", "gradient")]

@@ -156,3 +156,12 @@ def test_a_one_hot_label_adds_up_to_one(audit):
     assert statuses(audit, f"The label $y$ is one-hot. {loss}. / # Slope / {slope}") == "DV"
     assert statuses(audit, f"These are probabilities. {loss}. {slope}") == "D?"
     assert statuses(audit, f"{loss}. {slope}") == "DR"
+
+
+@cases(r"""
+U $\frac{a/s_1}{b/s_2} \overset{(3)}{=} \frac{a}{b}$
+V $\sum_{i=1}^{n-m} 2 = 2(n - m)$
+DVDV $f(x) = x^2 \rightarrow \frac{df}{dx} = 2x \\ f(x) = 3x \rightarrow \frac{df}{dx} = 3$
+""")
+def test_what_stands_between_the_lines(audit, expected, text):
+    assert statuses(audit, text) == expected

@@ -15,6 +15,7 @@ from exactperc.auditing.notation.trees import ZERO, Node
 
 DEFINING = (":=", "=:", r"\equiv")
 _GRADIENTS = re.compile(r"[Dd]elta.*|d.+|[gGJ]")  # the usual names for a derivative
+_CITING = re.compile(r"ref\b|\(\w+\)")  # above an equals sign
 _NAMING = re.compile(r"\b(let|defin\w+|denot\w+|put|call)\b", re.IGNORECASE)
 
 
@@ -40,13 +41,10 @@ class Equations:
                 return Finding("definition", "the next link gives its meaning")
             if self._names_its_left(clause, place, right):
                 return self._define(link, clause, right, place)
-        if sign == r"\equiv":  # an identity, or else a congruence
+        if sign == r"\equiv" or _CITING.search(clause.chain.signs[place].text):
             finding = self.judge.judge(replace(link, role="supposed", is_derivation=False))
-            return (
-                finding
-                if finding.status == "verified"
-                else Finding("unread", "it may be a congruence")
-            )
+            reason = "it may be a congruence" if sign != "=" else "it rests on what its sign cites"
+            return finding if finding.status == "verified" else Finding("unread", reason)
         return self.judge.judge(link)
 
     def _names_its_left(self, clause: Clause, place: int, right: Node) -> bool:

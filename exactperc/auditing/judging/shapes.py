@@ -4,6 +4,7 @@ from collections import Counter
 
 from exactperc.auditing.meaning.ranges import free_variables, places
 from exactperc.auditing.meaning.statements import quantities
+from exactperc.auditing.meaning.symbols import bare
 from exactperc.auditing.notation.trees import DOTS, Node
 
 CALCULUS = ("diff", "limit", "integral")
@@ -24,6 +25,19 @@ def is_fraction(side: Node) -> bool:
 
 def has_a_constant_of_integration(side: Node) -> bool:
     return side.head == "+" and any(t.head == "symbol" and t.label == "C" for t in side.args)
+
+
+def is_variant(tree: Node) -> bool:
+    """Whether the sides differ at most in numbers and signs, as two examples of one kind do."""
+    left, right = (
+        [
+            (p.head, p.label.split(" ")[0])
+            for p in bare(side).walk()
+            if p.head not in ("number", "-")
+        ]
+        for side in tree.args
+    )
+    return left == right
 
 
 def is_linear(side: Node) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from exactperc.auditing import limits
 from exactperc.auditing.formulas import Finding
-from exactperc.auditing.judging import rounding
+from exactperc.auditing.judging import rounding, shapes
 from exactperc.auditing.judging.alarms import Failure, advice
 from exactperc.auditing.judging.attempts import Attempt, Inconsistent
 from exactperc.auditing.judging.links import Link
@@ -38,6 +38,8 @@ class Judge:
             return Finding("condition" if link.is_supposed else "unread", str(fault))
 
     def _exact(self, link: Link, attempt: Attempt) -> Finding:
+        if link.may_redefine and shapes.is_variant(attempt.tree):
+            return Finding("definition")
         general = replace(attempt, expands=False)
         if general.is_readable and general.verdict == "verified":
             return _verified(link, general)

@@ -63,7 +63,8 @@ def statement(goal: Node, conditions: Sequence[Node], interpreter: Interpreter) 
         for part in tree.walk()
         if part.is_letter
     }
-    integers = (scope.integers | set(_signs_powers(goals))) - reals
+    counts = {*_signs_powers(goals), *(size.label for size in _named_sizes(goals))} - {"n", "N"}
+    integers = (scope.integers | counts) - reals
     return Statement(
         text,
         tuple(dict.fromkeys([*natural, *stated])),
@@ -97,9 +98,11 @@ def _natural(
 ) -> Iterator[Node]:
     """Sizes count from 1, and indices lie within their sums."""
     parts = [part for tree in (*goals, *conditions) for part in tree.walk()]
-    sizes = [part for part in parts if part in (symbol("n"), symbol("N"))]
+    sizes = _named_sizes(goals + conditions)
     for part in parts:
-        if part.head in ("sum", "product") and part.args[2].has("symbol"):
+        if part.head in ("sum", "product") and (
+            part.args[2].has("symbol") or len(labels(part.args[3])) > 1
+        ):
             if not part.args[2].has("bound") and not part.args[3].has("bound", "infinity"):
                 yield relation(part.args[2], "<=", part.args[3])
         elif part.head in ("sum", "product"):
@@ -118,6 +121,12 @@ def _natural(
         ends = ranges.of(axis)
         if ends and ends[1].is_letter and (index.integer or 0) > 1:
             yield relation(ends[1], ">=", index)
+
+
+def _named_sizes(trees: list[Node]) -> list[Node]:
+    """The letters n and N are sizes, and so is m beside n."""
+    letters = {part.label for tree in trees for part in tree.walk() if part.is_letter}
+    return [symbol(name) for name in ("nNm" if "n" in letters else "N") if name in letters]
 
 
 def _condition(condition: Node, goals: list[Node], ranges: Ranges, printer: Printer) -> str:
