@@ -51,6 +51,8 @@ exp(2x) = exp(x)^2
 (1, 2) \cdot (3, 4) = 11
 \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix} \begin{pmatrix} 1 \\ 0 \end{pmatrix} = (1, 3)^\top
 θ(β + 1) = θβ + θ
+\int_0^1 x^2 \,\mathrm{d}x = \frac13
+\lim_{n \to \infty} \frac{1}{n} = 0
 """.strip().splitlines()
 
 

@@ -32,7 +32,7 @@ _CUES: dict[Role, re.Pattern[str]] = {
         r"|gives?|giving|yields?|get|obtain|follows|implies|becomes?"
     ),
     "stated": _words(
-        "is|are|have|find|see|equals|show|prove|verify|since|because|recall|note|identity"
+        "given by|is|are|have|find|see|equals|show|prove|verify|since|because|recall|note|identity"
     ),
 }
 _DENIAL = _words(
@@ -45,6 +45,7 @@ _DENIAL = _words(
 _SOLVING = _words(
     r"solv\w+|solutions?|roots?|equat\w+|conditions?|constraints?|unknowns?|find"
     r"|fixed.points?|stationary|equilibri\w+|critical|intersect\w*|rearrang\w+|both sides"
+    r"|boundary|frontier|hyperplane"
 )
 _RESTRICTION = _words(
     r"even|odd|prime|small|large|enough|sufficiently|symmetric|orthogonal|orthonormal|unit"
