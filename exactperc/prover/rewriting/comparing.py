@@ -6,13 +6,21 @@ from functools import partial
 from math import lcm
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial, by_order, gap, normal
+from exactperc.kernel.logic.polynomials import (
+    UNIT,
+    Polynomial,
+    by_order,
+    gap,
+    normal,
+    of_atoms,
+    total,
+)
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import Term, is_integer, relation, subterms
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.algebra.equations import Equations, Reduction, substitution
-from exactperc.prover.algebra.monomials import all_atoms, atoms
+from exactperc.prover.algebra.monomials import all_atoms, atoms, divisible_part, ratio
 from exactperc.prover.refuting.search import is_plausible
 from exactperc.prover.rewriting import baring, relations, summands
 from exactperc.prover.rewriting.fractions import vanishing
@@ -186,9 +194,28 @@ def _summand(rewriter: Rewriter, goal: Term, scalar: Prover) -> Theorem:
     if proof := rewriter.context.quickly(goal):
         return proof
     reduction = rewriter.reduce(gap(goal))
+    if goal.head == ">=" and (proof := _by_the_tangent_of_log(rewriter, reduction.remainder)):
+        return _lifted(proof, reduction, goal)
     return _lifted(
         by_rewriting(rewriter.context, _about(reduction.remainder, goal), scalar), reduction, goal
     )
+
+
+def _by_the_tangent_of_log(rewriter: Rewriter, polynomial: Polynomial) -> Theorem | None:
+    """As in Gibbs's inequality: w log(y) >= w (1 - 1/y), with all the logarithms as one."""
+    logs = {a: divisible_part(polynomial, (a,)) for a in atoms(polynomial) if a.head == "log"}
+    weight = next(iter(logs.values()), Polynomial())
+    sign = rewriter.context.sign(weight.as_term()) if logs else None
+    ratios = [ratio(part, weight) for part in logs.values()]
+    if not sign or not all(ratios):
+        return None
+    log_y = total(of_atoms(a) * (r or 0) * sign.side for a, r in zip(logs, ratios, strict=True))
+    tangent = steps.instance(rules.axiom("exp_tangent"), [(log_y * -1).as_term()])
+    product = Product(1, [sign.fact, tangent])
+    rest = rewriter.reduce(polynomial - product.value())
+    proof = rewriter.context.quickly(steps.about(rest.remainder, ">="))
+    goal = steps.about(polynomial, ">=")
+    return proof and rules.combine(goal, rest.zeros, [product, Product(1, [proof])])
 
 
 def _termwise(

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Monomial, Polynomial, canonical, normal
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import ZERO, Rational, Term, is_integer, lift, relation
+from exactperc.kernel.logic.terms import ZERO, Rational, Term, is_integer, lift, relation, subterms
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover.algebra.monomials import factors, ratio
 from exactperc.prover.steps import about
@@ -96,13 +96,19 @@ def _call(atom: Term, context: "Context", unfolding: bool) -> Iterator[Theorem |
     at_zero, at_next = rules.unfold(definition)
     if n is ZERO:
         yield context.apply(at_zero, others)
-    elif len(others) == 1 and any(context.theorems.fitting(along_row := _absorption(atom))):
+    elif len(others) == 1 and _is_marked(along_row := _absorption(atom), context):
         # Pascal's rule would unfold a whole triangle; this goes along one row.
         yield context.recall(along_row) if _is_short(others[0]) and others[0] is not n else None
     elif previous not in step.free:  # no recursion, so one step is all there is
         yield context.apply(at_next, [n - 1, *others]) if unfolding or _is_short(n) else None
     elif _is_short(n) or normal(n).terms.get((), 0) in range(1, _LARGEST_OFFSET):
         yield context.apply(at_next, [n - 1, *others])
+
+
+def _is_marked(fact: Term, context: "Context") -> bool:
+    """Whether a theorem about defined functions has this shape. One about any product may too."""
+    patterns = (mark.pattern for mark, _ in context.theorems.fitting(fact))
+    return any(part.head == "call" for pattern in patterns for part in subterms(pattern))
 
 
 def _absorption(atom: Term) -> Term:
