@@ -130,13 +130,11 @@ def related(region: Region, goal: Term) -> list[Theorem]:
     return list(found.values())
 
 
-def _is_algebraic(region: Region, goal: Term, facts: list[Theorem]) -> bool:
+def needs_no_calculus(region: Region, goal: Term) -> bool:
     """Whether the goal seems to follow from the facts, whatever functions its atoms stand for."""
-    formulas = [fact.formula for fact in facts]
+    formulas = [fact.formula for fact in related(region, goal)]
     free = {atom for formula in (goal, *formulas) for atom in atoms(gap(formula))}
-    return not any(atom.args or atom.head == "pi" for atom in free) or meeting(
-        formulas, free
-    ).allow(gap(goal))
+    return meeting(formulas, free).allow(gap(goal))
 
 
 def in_one_atom(region: Region, goal: Term) -> Theorem | None:
@@ -147,14 +145,13 @@ def in_one_atom(region: Region, goal: Term) -> Theorem | None:
 
 
 def by_products(region: Region, goal: Term) -> Theorem | None:
-    facts = related(region, goal)
-    return Arithmetic(facts).prove(goal) if _is_algebraic(region, goal, facts) else None
+    return Arithmetic(related(region, goal)).prove(goal)
 
 
 def by_squares(region: Region, goal: Term) -> Theorem | None:
-    facts = related(region, goal)
-    if not atoms(gap(goal)) or not _is_algebraic(region, goal, facts):
+    if not atoms(gap(goal)) or not needs_no_calculus(region, goal):
         return None
+    facts = related(region, goal)
     return next(filter(None, (squares.by_squares(goal, facts, d) for d in _EXTRA_DEGREES)), None)
 
 

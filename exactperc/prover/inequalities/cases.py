@@ -88,8 +88,8 @@ def by_contraposition(region: Region, goal: Term) -> Theorem | None:
     for fact in region.facts:
         formula = fact.formula
         is_hard = any(a.free and not is_opaque(a) for a in atoms(gap(formula)))
-        if is_hard and formula.head not in ("==", "!=") and formula.free & goal.free:
+        if is_hard and formula.head != "!=" and formula.free & goal.free:
             others = region.after("denial").keeping(f for f in region.facts if f is not fact)
-            if denied := others.plus(rules.assume(negation(goal))).prove(negation(formula)):
+            if denied := others.plus(rules.assume(negation(goal))).establish(negation(formula)):
                 return steps.by_contradiction(goal, steps.contradiction(fact, denied))
     return None

@@ -100,8 +100,8 @@ def by_intervals(region: Region, goal: Term) -> Theorem | None:
     """A function that is well above zero between two bounds."""
     if len(unknowns(gap(goal))) != 1 or not region.samples.size:
         return None
-    for curve, divisor in curves(region, goal):
-        low, high = _extent(region, curve.x)
+    low, high = _extent(region, *unknowns(gap(goal)))
+    for curve, divisor in curves(region, goal) if math.isfinite(low + high) else ():
         if not (_sign_at(curve, low) > 0 and _sign_at(curve, high) > 0):
             continue
         if any(

@@ -297,10 +297,11 @@ class Region:
         """The signs and bounds that an atom has by its kind."""
         if atom not in self._about:
             with effort.pending(self._about, atom, []):
-                found = [self.axiom(name, *atom.args) for name in _AXIOMS.get(atom.head, [])]
+                aside = self.after("aside")
+                found = [aside.axiom(name, *atom.args) for name in _AXIOMS.get(atom.head, [])]
                 if atom.head in ("sum", "product") and (sign := self.context.sign(atom)):
                     found.append(sign.fact)
-                self._about[atom] = [*self.laws(atom), *filter(None, found)]
+                self._about[atom] = [*aside.laws(atom), *filter(None, found)]
         return self._about[atom]
 
 

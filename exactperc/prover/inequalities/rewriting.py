@@ -175,6 +175,16 @@ def _by_parity(region: "Region", atom: Term) -> Theorem | None:
     return region.law(Term(atom.head, -opposite), "==", value if atom.head == "cos" else -value)
 
 
+def _acos(region: "Region", atom: Term) -> Theorem | None:
+    (x,) = atom.args
+    if x.head == "cos":
+        return region.law(atom, "==", x.args[0])
+    if _is_negated(normal(x)):
+        opposite = (normal(x) * -1).as_term()
+        return region.law(Term("acos", -opposite), "==", PI - Term("acos", opposite))
+    return _marked_value(region, atom)
+
+
 def _odd(region: "Region", atom: Term) -> Theorem | None:
     return (_by_parity if _is_negated(normal(atom.args[0])) else _marked_value)(region, atom)
 
@@ -294,6 +304,7 @@ _RULES: dict[str, Callable[["Region", Term], Theorem | None]] = {
     "sqrt": _sqrt,
     "sin": _circular,
     "cos": _circular,
+    "acos": _acos,
     "atan": _odd,
     "erf": _odd,
     "abs": _by_sign,

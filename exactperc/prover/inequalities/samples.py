@@ -166,7 +166,7 @@ def meeting(facts: Iterable[Term], also_unknown: Iterable[Term] = ()) -> Samples
             met *= values.signs() > 0 if is_strict(fact) else values.signs() >= 0
     samples = samples.chosen(met, _KEPT if met.sum() >= _FEWEST else 0)
     tight = [*(gap(fact) for fact in pending if not is_strict(fact)), *map(of_atoms, order)]
-    samples.edges = [edge for p in tight if (edge := samples.values(p).centre == 0).any()]
+    samples.edges = [edge for p in tight if (edge := samples.signs(p) == 0).any()]
     return samples
 
 
@@ -229,4 +229,4 @@ def _root(samples: Samples, unknown: Term, polynomial: Polynomial, start: Array)
         value = at(x)
         step = np.nan_to_num(value * (x - before) / (value - earlier), posinf=0, neginf=0)
         before, earlier, x = x, value, x - step
-    return Values(x, np.abs(x) * _ERROR_OF_A_ROOT)
+    return Values(x, (np.abs(x) + 1e-3) * _ERROR_OF_A_ROOT)

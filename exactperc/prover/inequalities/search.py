@@ -60,6 +60,18 @@ def _by_computing(region: Region, goal: Term) -> Theorem | None:
     return None if unknowns(gap(goal)) else Box(region).prove(goal)
 
 
+def _by_fewer_facts(region: Region, goal: Term) -> Theorem | None:
+    """Facts on exp or log, which cases leave behind, are a burden where the goal holds without."""
+    plain = [fact for fact in region.facts if not _functions_in(fact.formula)]
+    if len(plain) == len(region.facts) or not (wider := region.keeping(plain)).samples.size:
+        return None
+    return wider.prove(goal)
+
+
+def _functions_in(formula: Term) -> list[Term]:
+    return [atom for atom in atoms(gap(formula)) if atom.free and not is_opaque(atom)]
+
+
 def _strategies(region: Region, goal: Term) -> Iterator[Strategy]:
     yield from (_by_computing, algebraic.by_signs)
     if cases.open_question(region, goal):
@@ -68,18 +80,24 @@ def _strategies(region: Region, goal: Term) -> Iterator[Strategy]:
     if algebraic.has_signed_factor(region, goal):
         yield algebraic.by_factors
         return
-    yield from (algebraic.in_one_atom, bounds.by_known_bound)
-    varying = [atom for atom in atoms(gap(goal)) if atom.free and not is_opaque(atom)]
-    if all(map(root_of, varying)):
+    yield algebraic.in_one_atom
+    if "aside" in region.spent:  # it would only be good to know, so it must come cheaply
+        yield from (algebraic.by_products, bounds.by_rounding)
+        return
+    yield from (_by_fewer_facts, bounds.by_known_bound)
+    varying = _functions_in(goal)
+    is_algebraic = all(map(root_of, varying))
+    if is_algebraic or algebraic.needs_no_calculus(region, goal):
         yield from (algebraic.by_squaring, algebraic.by_products, bounds.by_rounding)
-        yield from (algebraic.by_squares, cases.by_sign_of_a_factor, cases.by_boundary)
+        yield algebraic.by_squares
+    if is_algebraic:
+        yield from (cases.by_sign_of_a_factor, cases.by_boundary)
         if varying or not (region.spent or degree(gap(goal)) == 1):
             yield from (pieces.by_intervals, slopes.by_slope)
-        yield from (cases.by_contraposition, cases.by_least_integer)
     else:
-        yield from (algebraic.by_products, variables.by_root, logarithms.by_exp, logarithms.by_log)
+        yield from (variables.by_inverse, logarithms.by_exp, pieces.by_intervals, logarithms.by_log)
         if any(map(root_of, varying)):
             yield algebraic.by_squaring
-        yield from (pieces.by_intervals, slopes.by_slope, cases.by_sign_of_a_factor)
-        yield from (pieces.by_cutting, variables.by_reciprocal, logarithms.by_log_in_cases)
-        yield from (cases.by_contraposition, algebraic.by_squares, cases.by_least_integer)
+        yield from (slopes.by_slope, cases.by_sign_of_a_factor)
+        yield from (pieces.by_cutting, variables.from_infinity, logarithms.by_log_in_cases)
+    yield from (cases.by_contraposition, cases.by_least_integer)

@@ -15,7 +15,7 @@ from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import ONE, Term, exists, negation, parts_of_exists, relation
 from exactperc.prover import steps
-from exactperc.prover.algebra.monomials import all_atoms, atoms, coefficients, factored
+from exactperc.prover.algebra.monomials import all_atoms, atoms, coefficients, degree, factored
 from exactperc.prover.inequalities import effort
 from exactperc.prover.inequalities.clearing import cleared
 from exactperc.prover.inequalities.region import Region, above_zero, required
@@ -98,7 +98,9 @@ def curves(region: Region, goal: Term) -> list[tuple[Curve, Theorem | None]]:
         weights = [_varying_part(coefficients(polynomial, atom)[-1], x) for atom in inverses]
         own = _varying_part(coefficients(polynomial, x)[-1], x) if x in atoms(polynomial) else ONE
         for divisor in dict.fromkeys([ONE, *weights, ONE if inverses else own]):
-            left = sum(weight is not divisor for weight in weights)
+            # A lone x is as well gone from the derivative as a logarithm is.
+            is_lone = not inverses and degree(polynomial, x) == 1
+            left = sum(weight is not divisor for weight in ([own] if is_lone else weights))
             found.append(((left, len(moving), x.head == "integer"), x, divisor))
     chosen: list[tuple[Curve, Theorem | None]] = []
     for _, x, divisor in sorted(found, key=lambda option: option[0]):
@@ -124,8 +126,7 @@ def undivided(region: Region, goal: Term, proof: Theorem, divisor: Theorem | Non
 
 
 def by_slope(region: Region, goal: Term) -> Theorem | None:
-    is_deep = region.spent.count("derivative") >= _MOST_DERIVATIVES or "transfer" in region.spent
-    if is_deep or not region.samples.size:
+    if region.spent.count("derivative") >= _MOST_DERIVATIVES or not region.samples.size:
         return None
     options = curves(region, goal)
 
@@ -267,6 +268,6 @@ def _along(curve: Curve, region: Region, bounds: list[Theorem]) -> Region:
     kept = [fact for fact in whole.facts if not contains(gap(fact.formula).as_term(), x)]
     inner = whole.keeping(kept)
     for formula in wanted:
-        if not inner.linearly(formula) and (fact := whole.after("transfer").prove(formula)):
+        if not inner.linearly(formula) and (fact := whole.after("aside").prove(formula)):
             inner = inner.plus(fact)
     return inner

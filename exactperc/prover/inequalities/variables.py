@@ -1,6 +1,12 @@
 """Changes of variable, which turn a point where a function has no slope into one where it has."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.polynomials import UNIT
+from exactperc.kernel.logic.terms import PI, between, lift
+from exactperc.prover.inequalities import effort
 from exactperc.kernel.logic.polynomials import by_order, gap, of_atoms
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.terms import ONE, Term, relation
@@ -10,45 +16,57 @@ from exactperc.prover.inequalities.region import Region
 from exactperc.prover.inequalities.samples import unknowns
 
 
+_FAR = 10  # a variable that the samples take beyond this is taken to be unbounded
+
+
 def _can_change(goal: Term, x: Term) -> bool:
     """It is a variable, and no sum or array needs it to be an integer."""
     is_held = any(x in unknown.free for unknown in unknowns(gap(goal)) - {x})
     return x.head in ("real", "integer") and not is_held
 
 
-def by_root(region: Region, goal: Term) -> Theorem | None:
-    """Put t^2 for x, if sqrt(x) occurs."""
+def by_inverse(region: Region, goal: Term) -> Theorem | None:
+    """Put t^2 for x if sqrt(x) occurs, and cos(t) if acos(x) does."""
+    t = region.fresh(goal)
     for atom in all_atoms(gap(goal)):
         if atom.head == "sqrt" and _can_change(goal, atom.args[0]):
-            t = region.fresh(goal)
-            return _changed(
-                region, goal, relation(t, ">=", 0), relation(atom.args[0], "==", t**2), atom
-            )
+            return _changed(region, goal, atom.args[0], t**2, {t: atom}, [relation(t, ">=", 0)])
+        if atom.head == "acos" and _can_change(goal, atom.args[0]):
+            return _changed(region, goal, atom.args[0], Term("cos", t), {t: atom}, between(0, t, PI))
     return None
 
 
-def by_reciprocal(region: Region, goal: Term) -> Theorem | None:
-    """Put 1/t for x, so that what happens at infinity can be seen at 0."""
+def from_infinity(region: Region, goal: Term) -> Theorem | None:
+    """Put 1/t, -log(t) or log(t) for x, so that what happens at infinity can be seen at 0."""
     if set(region.spent) - {"case", "log", "exp", "bound", "value"}:
         return None
-    for x in sorted(unknowns(gap(goal)), key=by_order):
-        is_endless = _can_change(goal, x) and not region.samples.allow(
-            of_atoms() * 10 - of_atoms(x)
-        )
-        if is_endless and region.positive(of_atoms(x)):
-            t, inner = region.fresh(goal), region.after("reciprocal")
-            if proof := _changed(
-                inner, goal, relation(t, ">", 0), relation(x, "==", ONE / t), ONE / x
-            ):
-                return proof
-    return None
+    t, inner, inside = region.fresh(goal), region.after("change"), list(all_atoms(gap(goal)))
+
+    def changes(x: Term) -> Iterator[tuple[Term, Term]]:
+        for side in (1, -1):
+            if region.samples.allow(UNIT * _FAR - of_atoms(x) * side):
+                continue
+            if Term("exp", x) in inside:
+                yield Term("log", t) * -side, Term("exp", x * -side)
+            elif region.positive(of_atoms(x) * side):
+                yield lift(side) / t, lift(side) / x
+
+    return effort.first_to_succeed(
+        partial(_changed, inner, goal, x, old, {t: new}, [relation(t, ">", 0)])
+        for x in sorted(unknowns(gap(goal)), key=by_order)
+        if _can_change(goal, x)
+        for old, new in changes(x)
+    )
 
 
-def _changed(region: Region, goal: Term, sign: Term, equation: Term, value: Term) -> Theorem | None:
-    """`sign` and `equation` hold if the new variable has this value."""
-    t, x = sign.args[0], equation.args[0]
-    inner = region.solving({x: rules.assume(equation)}).plus(rules.assume(sign), *region.facts)
-    if not (proof := inner.prove(goal)):
+def _changed(
+    region: Region, goal: Term, x: Term, old: Term, new: dict[Term, Term], bounds: list[Term]
+) -> Theorem | None:
+    """x equals `old`, and the bounds hold, if the new variable has the value in `new`."""
+    ((t, value),), equation = new.items(), relation(x, "==", old)
+    inner = region.solving({x: rules.assume(equation)}).plus(*map(rules.assume, bounds))
+    if not (proof := inner.plus(*region.facts).prove(goal)):
         return None
-    general = rules.generalize(t, rules.discharge(sign, rules.discharge(equation, proof)))
-    return region.apply(steps.instance(general, [value]))
+    for premise in (equation, *bounds):
+        proof = rules.discharge(premise, proof)
+    return region.apply(rules.generalize(t, proof), [value])
