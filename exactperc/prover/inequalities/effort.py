@@ -13,30 +13,32 @@ from exactperc.kernel.logic.rules import Theorem
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 _DEEPEST = 60
-_ALLOWANCES = (250, 1500, math.inf)  # of goals, for each choice in turn
-
-
-class _UsedUp(Exception):
-    pass
+_ALLOWANCES = (300, 1500)  # of goals, for each choice in turn
 
 
 @dataclass
 class _Allowance:
-    goals: float
+    granted: float
+    used: int = 0
+
+
+class _UsedUp(Exception):
+    def __init__(self, allowance: _Allowance) -> None:
+        self.allowance = allowance
 
 
 _GOALS_OPEN = ContextVar("goals open", default=0)
-_ALLOWANCE: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
+_OPEN: ContextVar[tuple[_Allowance, ...]] = ContextVar("allowances", default=())
 
 
 @contextmanager
 def one_goal() -> Iterator[bool]:
     """Counts a goal, and says whether it is not nested too deeply to be tried."""
     check_time()
-    if allowance := _ALLOWANCE.get():
-        allowance.goals -= 1
-        if allowance.goals < 0:
-            raise _UsedUp
+    for allowance in _OPEN.get():
+        allowance.used += 1
+        if allowance.used > allowance.granted:
+            raise _UsedUp(allowance)
     token = _GOALS_OPEN.set(_GOALS_OPEN.get() + 1)
     try:
         yield _GOALS_OPEN.get() <= _DEEPEST
@@ -56,19 +58,21 @@ def pending(memory: dict[Key, Value], key: Key, meanwhile: Value) -> Iterator[No
 
 
 def first_to_succeed(choices: Iterable[Callable[[], Theorem | None]]) -> Theorem | None:
-    """The outermost choices get a little effort each, and then more. Inner ones share theirs."""
-    if _ALLOWANCE.get():
-        return next(filter(None, (choice() for choice in choices)), None)
-    for goals in _ALLOWANCES:
+    """Each choice gets a little effort, and then those that were cut short get more."""
+    outer = _OPEN.get()
+    most = outer[-1].granted if outer else math.inf
+    for goals in (granted for granted in _ALLOWANCES if granted < most):
         unfinished = []
         for choice in choices:
-            token = _ALLOWANCE.set(_Allowance(goals))
+            token = _OPEN.set((*outer, allowance := _Allowance(goals)))
             try:
                 if proof := choice():
                     return proof
-            except _UsedUp:
+            except _UsedUp as used_up:
+                if used_up.allowance is not allowance:
+                    raise
                 unfinished.append(choice)
             finally:
-                _ALLOWANCE.reset(token)
+                _OPEN.reset(token)
         choices = unfinished
-    return None
+    return next(filter(None, (choice() for choice in choices)), None)

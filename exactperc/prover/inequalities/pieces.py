@@ -21,7 +21,7 @@ from exactperc.prover.inequalities.slopes import Curve, bounds_on, curves, undiv
 from exactperc.prover.steps import Stuck
 
 _MOST_CUTS, _MOST_HALVINGS = 8, 18
-_POINTS = 400
+_POINTS, _GRID = 400, 2**12
 _FARTHEST = 40  # how far beyond its last bound an endless piece is looked at
 
 
@@ -115,7 +115,7 @@ def by_intervals(region: Region, goal: Term) -> Theorem | None:
             facts = [end.fact for end in ends(curve.x, region.facts) if end]
             # A bound such as pi/2 is replaced by a fraction just beyond it.
             for bound, side in ((low, 1), (high, -1)):
-                beyond = Fraction(math.floor(side * bound * 2**20 - 1), side * 2**20)
+                beyond = Fraction(math.floor(side * bound * _GRID - 1), side * _GRID)
                 facts.append(required(region.positive((of_atoms(curve.x) - UNIT * beyond) * side)))
             return undivided(region, goal, _Halving(curve).prove(facts, _MOST_HALVINGS), divisor)
     return None

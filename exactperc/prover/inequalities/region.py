@@ -5,16 +5,16 @@ from copy import copy
 from fractions import Fraction
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, normal, of_atoms
+from exactperc.kernel.logic.polynomials import Polynomial, gap
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.substitution import fresh
-from exactperc.kernel.logic.terms import FALSE, PI, Term, negation, parts_of_exists, relation
+from exactperc.kernel.logic.terms import FALSE, Term, negation, parts_of_exists, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
-from exactperc.prover.algebra.inequalities import Effort, sharpened
-from exactperc.prover.algebra.monomials import all_atoms, atoms, divided, factored, factors, ratio
-from exactperc.prover.inequalities import clearing, effort, rewriting
-from exactperc.prover.inequalities.samples import Samples, linear_parts, meeting, unknowns
+from exactperc.prover.algebra.inequalities import Effort
+from exactperc.prover.algebra.monomials import divided, factored
+from exactperc.prover.inequalities import clearing, effort, rewriting, tidying
+from exactperc.prover.inequalities.samples import Samples, meeting
 from exactperc.prover.rewriting.signs import signed
 from exactperc.prover.search.context import Context
 from exactperc.prover.search.matching import spine
@@ -74,24 +74,17 @@ class Region:
 
     def plus(self, *facts: Theorem) -> "Region":
         """The plainest facts go first, since they may be needed to rewrite the others."""
-        region = self.keeping(fact for fact in self.facts if not _may_simplify(fact))
+        region = self.keeping(fact for fact in self.facts if not tidying.is_provisional(fact))
         region.variables = self.variables.union(*(fact.formula.free for fact in facts))
         region._proved |= {fact.formula: fact for fact in facts}
-        pending = [*facts, *filter(_may_simplify, self.facts)]
-        pending.sort(key=lambda f: (any(a.args for a in atoms(gap(f.formula))), _may_simplify(f)))
+        pending = sorted([*facts, *filter(tidying.is_provisional, self.facts)], key=tidying.rank)
         while pending:
-            fact = region._pinned(region._tidied(pending.pop(0)))
-            if simpler := region._cancelled(fact):
+            fact = tidying.tidied(region, pending.pop(0))
+            if simpler := tidying.cancelled(region, fact):
                 pending += simpler
-                continue
-            if not gap(fact.formula) and not rules.is_strict(fact.formula):
-                continue
-            if solution := region._solution(fact):
+            elif solution := tidying.solution(region, fact):
                 pending, region = [*region.facts, *pending], region.solving(solution)
-            elif all(
-                gap(fact.formula) - gap(f.formula) or fact.formula.head != f.formula.head
-                for f in region.facts
-            ):
+            elif tidying.is_news(region, fact):
                 region = region.keeping([*region.facts, fact])
         return region
 
@@ -100,74 +93,6 @@ class Region:
         region = self.keeping([])
         region.solved, region.rewritten = self.solved | solution, {}
         return region
-
-    def _cancelled(self, fact: Theorem) -> list[Theorem]:
-        """The fact without a factor whose sign is known, and what it says of that factor."""
-        polynomial, strict = gap(fact.formula), rules.is_strict(fact.formula)
-        found = factors(polynomial) if fact.formula.head != "!=" else []
-        for factor, _ in found if sum(power for _, power in found) > 1 else ():
-            if sign := self.sign(factor, strict=not strict):
-                rest = divided(polynomial, gap(sign.formula)) or UNIT
-                if fact.formula.head == "==":
-                    return [rules.combine(about(rest, "=="), [(UNIT, fact)], scale=[sign])]
-                if not strict:
-                    return [rules.combine(about(rest, ">="), [], [Product(1, [fact])], [sign])]
-                goal = about(rest, ">")
-                denied = Product(1, [sign, rules.assume(negation(goal))])
-                clash = rules.combine(FALSE, products=[Product(1, [fact]), denied])
-                nonzero = steps.nonzero(about(gap(sign.formula), "!="), Product(1, [fact]), rest)
-                return [steps.by_contradiction(goal, clash), nonzero]
-        (root, *others) = atoms(polynomial) or [PI]
-        if strict and root.head == "sqrt" and not others and not polynomial.terms.get(()):
-            square = required(self.axiom("sqrt_square", *root.args))
-            weight = Fraction(polynomial.terms.get((root,), 1)) ** -2
-            twice = Product(weight, [fact] * (1 if fact.formula.head == "!=" else 2))
-            return [rules.combine(relation(root.args[0], ">", 0), [(UNIT * -1, square)], [twice])]
-        return []
-
-    def _pinned(self, fact: Theorem) -> Theorem:
-        """With its reverse among the facts, a weak inequality is an equation."""
-        for other in self.facts:
-            is_weak = {fact.formula.head, other.formula.head} <= {"<=", ">="}
-            if is_weak and (ratio(gap(fact.formula), gap(other.formula)) or 0) < 0:
-                equation = about(gap(fact.formula), "==")
-                return Arithmetic([fact, other]).prove(equation, Effort.LINEAR) or fact
-        return fact
-
-    def _tidied(self, fact: Theorem) -> Theorem:
-        if fact.formula.head == "!=":
-            return self._signed(fact)
-        fact = rewriting.rewritten(self, gap(fact.formula)).of(fact)
-        fact = clearing.cleared(self, gap(fact.formula)).of(fact)
-        return fact if fact.formula.head == "==" else sharpened(fact)
-
-    def _signed(self, fact: Theorem) -> Theorem:
-        """p != 0 is of more use as p > 0 or p < 0."""
-        polynomial = gap(fact.formula)
-        if not (weak := self.sign(polynomial, strict=False)):
-            return fact
-        goal = above_zero(gap(weak.formula), strict=True)
-        denied = rules.assume(negation(goal))
-        clash = rules.combine(FALSE, products=[Product(1, [fact]), Product(1, [weak, denied])])
-        return self._tidied(steps.by_contradiction(goal, clash))
-
-    def _solution(self, fact: Theorem) -> dict[Term, Theorem]:
-        """An equation, solved for a real variable or an opaque atom."""
-        polynomial = gap(fact.formula)
-        candidates = unknowns(polynomial) if fact.formula.head == "==" else ()
-        options = [(a, parts) for a in candidates if (parts := linear_parts(polynomial, a))]
-        options.sort(
-            key=lambda o: (o[1][1].constant() is not None, o[0].head != "integer", o[0].order)
-        )
-        for atom, (rest, slope) in reversed(options):
-            value = (rest * -1) * normal(UNIT.as_term() / slope.as_term())
-            is_sorted = atom.head != "integer" or rules.fits(atom, value.as_term())
-            is_loose = not any(atom in other.free for other in atoms(value))
-            if is_sorted and is_loose and (inverse := self.axiom("reciprocal", slope.as_term())):
-                one_over = normal(UNIT.as_term() / slope.as_term())
-                zeros = [(one_over, fact), (of_atoms(atom) * -1, inverse)]
-                return {atom: rules.combine(about(of_atoms(atom) - value, "=="), zeros)}
-        return {}
 
     def split(self, condition: Term, prove: Callable[["Region"], Theorem | None]) -> Theorem:
         return steps.split(condition, lambda side: required(prove(self.plus(side))))
@@ -303,9 +228,3 @@ class Region:
                     found.append(sign.fact)
                 self._about[atom] = [*aside.laws(atom), *filter(None, found)]
         return self._about[atom]
-
-
-def _may_simplify(fact: Theorem) -> bool:
-    """Whether a further fact could let this one be put more simply."""
-    inside = all_atoms(gap(fact.formula))
-    return fact.formula.head == "!=" or any(atom.head in rewriting.PIECEWISE for atom in inside)

@@ -97,7 +97,9 @@ class Samples:
 
     def _atom(self, atom: Term) -> Values:
         if atom not in self._given and is_opaque(atom):
-            self._given[atom] = exactly(_spread(atom, len(self._given))[: self.size])
+            drawn = _drawn(self, atom, [], len(self._given)).centre[: self.size]
+            self._given[atom] = exactly(drawn)
+            self.edges += [drawn == 0] if 0 in drawn else []
         if atom not in self._given and atom not in self._computed:
             self._computed[atom] = self._function(atom)
         return self._given.get(atom) or self._computed[atom]
@@ -133,11 +135,6 @@ def _random(seed: int) -> tuple[Array, Array, Array]:
 
 def shares(size: int) -> Array:
     return _random(0)[2][-size:] if size else np.empty(0)
-
-
-def _spread(unknown: Term, seed: int) -> Array:
-    sizes, signs, _ = _random(seed)
-    return np.floor(sizes * 3) * signs if unknown.head == "integer" else sizes * signs
 
 
 @np.errstate(all="ignore")

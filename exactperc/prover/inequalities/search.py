@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import gap
@@ -12,6 +13,7 @@ from exactperc.prover.inequalities import (
     algebraic,
     bounds,
     cases,
+    effort,
     logarithms,
     pieces,
     slopes,
@@ -44,11 +46,7 @@ def search(region: Region, goal: Term) -> Theorem | None:
         return proof and reduction.to(goal, proof)
     if all(map(_is_linear, [goal, *(fact.formula for fact in region.facts)])):
         return None  # adding facts up would have found it
-    for strategy in _strategies(region, goal):
-        with suppress(Stuck):
-            if proof := strategy(region, goal):
-                return proof
-    return None
+    return next(filter(None, (_attempt(s, region, goal) for s in _strategies(region, goal))), None)
 
 
 def _is_linear(formula: Term) -> bool:
@@ -58,6 +56,24 @@ def _is_linear(formula: Term) -> bool:
 
 def _by_computing(region: Region, goal: Term) -> Theorem | None:
     return None if unknowns(gap(goal)) else Box(region).prove(goal)
+
+
+def _attempt(strategy: Strategy, region: Region, goal: Term) -> Theorem | None:
+    with suppress(Stuck):
+        return strategy(region, goal)
+    return None
+
+
+def _by_calculus(region: Region, goal: Term) -> Theorem | None:
+    """Any of these can lead far astray, so they take turns."""
+    has_roots = any(map(root_of, _functions_in(goal)))
+    strategies: list[Strategy] = [
+        logarithms.by_log,
+        *[algebraic.by_squaring] * has_roots,
+        *(slopes.by_slope, cases.by_sign_of_a_factor, pieces.by_cutting),
+        *(variables.from_infinity, logarithms.by_log_in_cases),
+    ]
+    return effort.first_to_succeed(partial(_attempt, s, region, goal) for s in strategies)
 
 
 def _by_fewer_facts(region: Region, goal: Term) -> Theorem | None:
@@ -95,9 +111,5 @@ def _strategies(region: Region, goal: Term) -> Iterator[Strategy]:
         if varying or not (region.spent or degree(gap(goal)) == 1):
             yield from (pieces.by_intervals, slopes.by_slope)
     else:
-        yield from (variables.by_inverse, logarithms.by_exp, pieces.by_intervals, logarithms.by_log)
-        if any(map(root_of, varying)):
-            yield algebraic.by_squaring
-        yield from (slopes.by_slope, cases.by_sign_of_a_factor)
-        yield from (pieces.by_cutting, variables.from_infinity, logarithms.by_log_in_cases)
+        yield from (variables.by_inverse, logarithms.by_exp, pieces.by_intervals, _by_calculus)
     yield from (cases.by_contraposition, cases.by_least_integer)

@@ -4,17 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT
-from exactperc.kernel.logic.terms import PI, between, lift
-from exactperc.prover.inequalities import effort
-from exactperc.kernel.logic.polynomials import by_order, gap, of_atoms
+from exactperc.kernel.logic.polynomials import UNIT, by_order, gap, of_atoms
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import ONE, Term, relation
-from exactperc.prover import steps
+from exactperc.kernel.logic.terms import PI, Term, between, lift, relation
 from exactperc.prover.algebra.monomials import all_atoms
+from exactperc.prover.inequalities import effort
 from exactperc.prover.inequalities.region import Region
 from exactperc.prover.inequalities.samples import unknowns
-
 
 _FAR = 10  # a variable that the samples take beyond this is taken to be unbounded
 
@@ -32,7 +28,9 @@ def by_inverse(region: Region, goal: Term) -> Theorem | None:
         if atom.head == "sqrt" and _can_change(goal, atom.args[0]):
             return _changed(region, goal, atom.args[0], t**2, {t: atom}, [relation(t, ">=", 0)])
         if atom.head == "acos" and _can_change(goal, atom.args[0]):
-            return _changed(region, goal, atom.args[0], Term("cos", t), {t: atom}, between(0, t, PI))
+            return _changed(
+                region, goal, atom.args[0], Term("cos", t), {t: atom}, between(0, t, PI)
+            )
     return None
 
 
