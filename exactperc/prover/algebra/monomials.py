@@ -16,6 +16,7 @@ from exactperc.kernel.logic.polynomials import (
 from exactperc.kernel.logic.terms import Rational, Term
 
 _MOST_TERMS_TO_FACTOR, _HIGHEST_DEGREE_TO_FACTOR = 200, 40
+_TOO_MANY_TERMS, _TOO_HIGH_A_DEGREE = 2_000, 200  # even for a search that depends on factors
 _MOST_SQUARES = 12
 
 
@@ -102,6 +103,8 @@ def factored(polynomial: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, i
     names = atoms(polynomial)
     if not names:
         return Fraction(polynomial.terms.get((), 0)), []
+    if len(polynomial.terms) > _TOO_MANY_TERMS or degree(polynomial) > _TOO_HIGH_A_DEGREE:
+        return Fraction(1), [(polynomial, 1)]  # no time limit could interrupt FLINT
     weight, found = to_flint(polynomial, names).factor()
     powers = [(from_flint(factor, names), int(power)) for factor, power in found]
     return Fraction(int(weight.p), int(weight.q)), powers

@@ -6,6 +6,7 @@ in which some product of strict facts has a positive weight.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement
 from math import comb, prod
@@ -59,9 +60,10 @@ def by_squares(goal: Term, facts: Sequence[Theorem], extra_degree: int) -> Theor
     problem = _Problem(rules.assume(negation(goal)), facts, extra_degree)
     if problem.is_too_large:
         return None
-    with on_one_thread():
+    with on_one_thread(), suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
         clash = _refuted(problem)
-    return clash and by_contradiction(goal, clash)
+        return clash and by_contradiction(goal, clash)
+    return None
 
 
 def _refuted(problem: "_Problem") -> Theorem | None:

@@ -7,16 +7,18 @@ from functools import partial
 from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, of_atoms
+from exactperc.kernel.logic.polynomials import UNIT, Polynomial, by_order, gap, of_atoms
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.terms import Term
+from exactperc.prover.algebra.arithmetic import Arithmetic
+from exactperc.prover.algebra.inequalities import Effort
 from exactperc.prover.algebra.monomials import atoms, coefficients, divided
 from exactperc.prover.inequalities import effort
 from exactperc.prover.inequalities.region import Region, above_zero
 from exactperc.prover.inequalities.samples import Samples, is_opaque, unknowns
 
 _MOST_BOUNDS = 4
-_DIGITS = (2, 6)
+_DIGITS, _LARGEST_CONSTANT = (2, 6), 1e9
 
 
 def by_known_bound(region: Region, goal: Term) -> Theorem | None:
@@ -24,7 +26,13 @@ def by_known_bound(region: Region, goal: Term) -> Theorem | None:
 
 
 def by_rounding(region: Region, goal: Term) -> Theorem | None:
-    return _by_bound(region, goal, _decimal_bounds) if unknowns(gap(goal)) else None
+    if not unknowns(gap(goal)):
+        return None
+    constants = {atom for f in region.facts for atom in atoms(gap(f.formula)) if not atom.free}
+    bounds = [b for atom in sorted(constants, key=by_order) for b in _decimal_bounds(region, atom)]
+    facts = [*region.facts, *filter(None, map(region.prove, bounds))]
+    proof = Arithmetic(facts).prove(goal, Effort.LINEAR) if bounds else None
+    return proof or _by_bound(region, goal, _decimal_bounds)
 
 
 def _by_bound(
@@ -88,7 +96,7 @@ def _prove(region: Region, goal: Term, way: _Replacement) -> Theorem | None:
 
 def _decimal_bounds(_: Region, atom: Term) -> Iterator[Term]:
     value = math.nan if atom.free else float(Samples(1).values(of_atoms(atom)).centre[0])
-    for digits in _DIGITS if math.isfinite(value) and not is_opaque(atom) else ():
+    for digits in _DIGITS if abs(value) < _LARGEST_CONSTANT and not is_opaque(atom) else ():
         for side in (1, -1):
             near = Fraction(math.floor(side * value * 10**digits - 0.01), 10**digits)
             yield above_zero(of_atoms(atom) * side - UNIT * near, strict=True)

@@ -90,6 +90,13 @@ def times(a: Interval, b: Interval) -> Interval:
     return _interval(a.value * b.value, min(corners), max(corners), prove)
 
 
+def _error_of_erf(x: float) -> float:
+    """The series' first omitted term, or the distance between Mills's bounds, if that is less."""
+    omitted = x**33 / (33 * math.factorial(16))
+    between_bounds = math.exp(-x * x) / (x + 2 * x**3) if x > 1 else math.inf
+    return _INVERSE_ERROR * 10 + min(omitted, between_bounds)
+
+
 class Box:
     """Bounds on some variables, from which those on any elementary function of them follow."""
 
@@ -133,7 +140,7 @@ class Box:
     def _function(self, atom: Term) -> Interval:
         if atom is PI:
             return self._by_law(atom, math.pi, math.pi, _INVERSE_ERROR)
-        if atom.head not in ("/", "exp", "sin", "cos", *_INVERSES):
+        if atom.head not in ("/", "exp", "erf", "sin", "cos", *_INVERSES):
             raise Stuck(FALSE)
         x = self.enclose(normal(atom.args[-1]))
         if atom.head == "/":
@@ -146,7 +153,7 @@ class Box:
             raise Stuck(FALSE)
         if atom.args[0].head == "number":
             return self._at_a_number(atom)
-        return self._exp(atom, x) if atom.head == "exp" else self._circular(atom, x)
+        return self._circular(atom, x) if atom.head in ("sin", "cos") else self._rising(atom, x)
 
     def _by_law(self, atom: Term, low: float, high: float, error: float) -> Interval:
         def prove(goal: Term) -> Theorem:
@@ -181,10 +188,18 @@ class Box:
     def _at_a_number(self, atom: Term) -> Interval:
         """By a series, after the argument has been halved often enough."""
         x = Fraction(atom.args[0].label)
-        if abs(x) <= 1:
-            value = getattr(math, atom.head)(x)
+        value = getattr(math, atom.head)(x)
+        if atom.head == "erf" and x >= 0:
+            return self._by_law(atom, value, value, _error_of_erf(float(x)))
+        if atom.head == "erf":
+            opposite = lift(-x)
+            equation = required(
+                self._region.law(Term("erf", -opposite), "==", -Term("erf", opposite))
+            )
+        elif abs(x) <= 1:
             return self._by_law(atom, value, value, _SERIES_ERROR)
-        equation = required(of_sum(self._region, atom.head, lift(x / 2), lift(x / 2)))
+        else:
+            equation = required(of_sum(self._region, atom.head, lift(x / 2), lift(x / 2)))
         same = self.enclose(of_atoms(atom) - gap(equation.formula))
 
         def prove(goal: Term) -> Theorem:
@@ -200,8 +215,8 @@ class Box:
         facts = self._region.laws(law, lambda premise: known.prove(premise, Effort.LINEAR))
         return Product(1, [required(next(facts, None))])
 
-    def _exp(self, atom: Term, x: Interval) -> Interval:
-        first, last = (Term("exp", lift(end)) for end in (x.low, x.high))
+    def _rising(self, atom: Term, x: Interval) -> Interval:
+        first, last = (Term(atom.head, lift(end)) for end in (x.low, x.high))
 
         def prove(goal: Term) -> Theorem:
             is_upper = goal.head == "<="

@@ -1,12 +1,14 @@
 """Relates sums, products, factorials and binomials whose arguments differ by a small number."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import normal
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import Term
+from exactperc.kernel.logic.substitution import fresh
+from exactperc.kernel.logic.terms import ZERO, Term, lift
 from exactperc.prover.library import known_theory
 from exactperc.prover.steps import function_of
 
@@ -18,12 +20,32 @@ _LONGEST, _LARGEST_OFFSET = 30, 4
 
 def worked_out(region: "Region", atom: Term) -> Theorem | None:
     """One step towards the value of an atom that has only a few terms."""
+    if atom.head == "call" and len(atom.args) == 3 and (equation := _along_the_row(region, atom)):
+        return equation
     count = normal(_count(atom)).constant()
     if count is None or count > _LONGEST:
         return None
     if atom.head == "call" and len(atom.args) > 2:
         return _as_factorials(region, atom) or _step(region, atom)
     return _step(region, atom)
+
+
+def _along_the_row(region: "Region", atom: Term) -> Theorem | None:
+    """A binomial, or Cover's count, is a polynomial if its second argument is a small number."""
+    _, n, k = atom.args
+    if k.head != "number" or k.label not in range(1, _LONGEST):
+        return None
+    j = fresh(Term("integer", label="k"), atom.free)
+    head = Term("sum", Term("bind", j, _call("binomial", n - 1, j)), ZERO, k - 1)
+    before = lift(k.label - 1)
+    if atom is _call("binomial", n, k):
+        later, earlier = _call("binomial", n, before + 1), _call("binomial", n, before)
+        return region.law((before + 1) * later, "==", (n - before) * earlier)
+    return region.law(atom, "==", lift(2) * head)
+
+
+def _call(name: str, *arguments: Term) -> Term:
+    return Term("call", known_theory().definitions[name], *arguments)
 
 
 def equations(region: "Region", atoms: list[Term]) -> dict[Term, Theorem]:
@@ -70,9 +92,7 @@ def _step(region: "Region", atom: Term) -> Theorem | None:
 
 
 def _as_factorials(region: "Region", atom: Term) -> Theorem | None:
-    def factorial(x: Term) -> Term:
-        return Term("call", known_theory().definitions["factorial"], x)
-
+    factorial = partial(_call, "factorial")
     if len(atom.args) != 3:
         return None
     _, n, k = atom.args

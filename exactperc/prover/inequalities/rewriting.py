@@ -4,9 +4,9 @@ Hyperbolic functions and powers give way to exp and log. The exp, sin or cos of 
 or reciprocal of a product, are taken apart. So equal values mostly come to be written alike.
 """
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
-from math import isqrt, prod
 from typing import TYPE_CHECKING
 
 from exactperc.kernel.logic import rules
@@ -27,6 +27,7 @@ from exactperc.prover.algebra.monomials import (
 )
 from exactperc.prover.inequalities import clearing, effort, recurrences
 from exactperc.prover.inequalities.clearing import LARGEST_MULTIPLE, of_sum
+from exactperc.prover.inequalities.samples import Samples
 from exactperc.prover.steps import about, instance
 
 if TYPE_CHECKING:
@@ -175,10 +176,23 @@ def _by_parity(region: "Region", atom: Term) -> Theorem | None:
     return region.law(Term(atom.head, -opposite), "==", value if atom.head == "cos" else -value)
 
 
+def _known_angle(region: "Region", atom: Term) -> Theorem | None:
+    """An inverse function at a constant may be a multiple of pi/12."""
+    twelfths = Samples(1).values(of_atoms(atom)).centre[0] / math.pi * 12
+    is_near = math.isfinite(twelfths) and abs(twelfths - round(twelfths)) < 1e-9
+    return region.law(atom, "==", PI * round(twelfths) / 12) if is_near else None
+
+
+def _atan(region: "Region", atom: Term) -> Theorem | None:
+    return _odd(region, atom) or (None if atom.free else _known_angle(region, atom))
+
+
 def _acos(region: "Region", atom: Term) -> Theorem | None:
     (x,) = atom.args
     if x.head == "cos":
         return region.law(atom, "==", x.args[0])
+    if not x.free:
+        return _known_angle(region, atom)
     if _is_negated(normal(x)):
         opposite = (normal(x) * -1).as_term()
         return region.law(Term("acos", -opposite), "==", PI - Term("acos", opposite))
@@ -215,7 +229,7 @@ def _log(region: "Region", atom: Term) -> Theorem | None:
         return of_product(lift(abs(weight)), (normal(x) * (1 / abs(weight))).as_term())
     for factor, power in found:
         sign = region.sign(factor, strict=True) if (len(found), power) != (1, 1) else None
-        first = gap(sign.formula) if sign else prod([factor] * (power // 2 * 2), start=UNIT)
+        first = gap(sign.formula) if sign else math.prod([factor] * (power // 2 * 2), start=UNIT)
         rest = divided(normal(x), first)
         if rest and atoms(first) and atoms(rest):
             return of_product(first.as_term(), rest.as_term())
@@ -271,7 +285,7 @@ def _sqrt(region: "Region", atom: Term) -> Theorem | None:
         return None
     top, bottom = x.label.as_integer_ratio()
     whole = top * bottom
-    divisors = (isqrt(whole), *range(_LARGEST_PRIME, 0, -1))
+    divisors = (math.isqrt(whole), *range(_LARGEST_PRIME, 0, -1))
     root = next(d for d in divisors if d and whole % (d * d) == 0)
     left = whole // root**2
     if left == x.label and left > 1:
@@ -305,7 +319,7 @@ _RULES: dict[str, Callable[["Region", Term], Theorem | None]] = {
     "sin": _circular,
     "cos": _circular,
     "acos": _acos,
-    "atan": _odd,
+    "atan": _atan,
     "erf": _odd,
     "abs": _by_sign,
     "sign": _by_sign,
