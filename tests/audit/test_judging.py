@@ -165,3 +165,8 @@ DVDV $f(x) = x^2 \rightarrow \frac{df}{dx} = 2x \\ f(x) = 3x \rightarrow \frac{d
 """)
 def test_what_stands_between_the_lines(audit, expected, text):
     assert statuses(audit, text) == expected
+
+
+def test_a_prediction_is_no_constant(audit):
+    text = r"$y = mx$, $C = (\hat y - y)^2$. $\partial C/\partial m = 2x(\hat y - y)$"
+    assert statuses(audit, text) == "DDU"

@@ -10,6 +10,7 @@ from exactperc.auditing.limits import Unread
 from exactperc.auditing.meaning.interpreter import Interpreter
 from exactperc.auditing.meaning.scope import Definition, Key, Scope, Written
 from exactperc.auditing.meaning.statements import Statement, relation, statement
+from exactperc.auditing.meaning.symbols import bare
 from exactperc.auditing.notation.readings import Reading
 from exactperc.auditing.notation.trees import Node, make
 from exactperc.errors import InputError
@@ -108,7 +109,7 @@ class Attempt:
 
     @property
     def is_closed(self) -> bool:
-        return not self.tree.has("symbol", "unknown")
+        return not bare(self.tree).has("symbol", "unknown")
 
     @cached_property
     def glance(self) -> Decision:

@@ -75,7 +75,7 @@ def _changed(node: Node, parent: Node, place: int, letters: list[Node]) -> Itera
         else:
             yield from (Repair(other, slip) for other in (make("+", node, ONE), minus(node, ONE)))
     elif node.head in ("symbol", "function", "call", "+", "norm") and not (
-        is_variable or parent.head == "relation"
+        is_variable or parent.head in ("relation", "abs")
     ):
         yield Repair(make("^", node, TWO), "an exponent")
 

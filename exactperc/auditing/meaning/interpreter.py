@@ -276,6 +276,8 @@ class Interpreter(Symbols):
         inside = {part.label for part in body.walk() if part.head == "symbol"} - {variable.label}
         inside -= {parameter.label for used in self.used for parameter in used.parameters}
         hidden = {name for name, by in self.scope.dependences if by == variable.label}
+        # A hat marks a prediction, which depends on the parameters whether or not that is said.
+        hidden |= {name for name in inside if name.endswith("_hat")} - {f"{variable.label}_hat"}
         for held in self.held:
             if not held.body or variable.label in self.scope.beneath(held.uses):
                 hidden.add(held.name.label)
