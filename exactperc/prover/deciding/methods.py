@@ -49,6 +49,7 @@ def _on_what_is_left(context: Context, goal: Term) -> Theorem:
 
 METHODS = [
     Method("rewriting", partial(by_rewriting, scalar=_on_what_is_left), weight=2),
+    Method("known theorems", by_known_theorems),
     Method(
         "Gosper's and Zeilberger's algorithms",
         by_telescoping,
@@ -58,7 +59,6 @@ METHODS = [
         weight=2,
     ),
     Method("antiderivatives", analysis.by_antiderivatives, lambda heads: "integral" in heads, 3),
-    Method("known theorems", by_known_theorems),
     Method("squares, derivatives and known bounds", inequalities.inequality, weight=3),
     Method(
         "standard bounds",
