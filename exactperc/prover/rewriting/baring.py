@@ -1,4 +1,4 @@
-"""Brings the sums of an inequality out of logarithms, denominators, roots and products.
+"""Brings the sums of an inequality out of logarithms, denominators, roots and definitions.
 
 Each way takes `polynomial > 0` or `polynomial >= 0`, and hands an equivalent goal to the prover.
 """
@@ -10,6 +10,7 @@ from exactperc.kernel.logic.terms import Term, relation, subterms
 from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import all_atoms, atoms, lone_coefficient
 from exactperc.prover.rewriting.fractions import together
+from exactperc.prover.rewriting.relations import replacing
 from exactperc.prover.rewriting.rewriter import Rewriter
 from exactperc.prover.rewriting.signs import SignedContext
 from exactperc.prover.search.context import Prover
@@ -69,4 +70,18 @@ def _by_logarithms(context: SignedContext, goal: Term, prover: Prover) -> Theore
     return law and steps.restated(law, goal)
 
 
-WAYS = (_by_exponentials, _by_its_numerator, _by_squares, _by_logarithms)
+def _by_definition(context: SignedContext, goal: Term, prover: Prover) -> Theorem | None:
+    """Beside another sum, write out a function that is defined as one, as Cover's count is."""
+    for call in (atom for atom in atoms(gap(goal)) if atom.head == "call"):
+        definition, n, *others = call.args
+        previous, *_, step = definition.args[1].args
+        if previous not in step.free and has_ranges(step) and _holding_sums(goal, "sum"):
+            law = context.apply(rules.unfold(definition)[1], [n - 1, *others])
+            found = replacing({call: law}, gap(goal)) if law else None
+            if found and found.zeros:
+                proof = prover(context, steps.about(found.remainder, goal.head))
+                return rules.combine(goal, found.zeros, [Product(1, [proof])])
+    return None
+
+
+WAYS = (_by_definition, _by_exponentials, _by_its_numerator, _by_squares, _by_logarithms)
