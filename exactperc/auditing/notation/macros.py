@@ -13,7 +13,6 @@ _DEFINER = re.compile(
     r"\\(?:(?:re)?newcommand|providecommand|Declare(?:MathOperator|RobustCommand|PairedDelimiter)"
     r"|g?def|let)(?![A-Za-z])"
 )
-_CLOSING = {"{": "}", "[": "]"}
 
 
 class Unit(NamedTuple):
