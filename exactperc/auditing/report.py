@@ -44,10 +44,10 @@ class Audit(Result):
             f"{_counted(counts['condition'], 'condition')}"
         )
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return {"ok": self.ok, "formulas": [formula.to_json() for formula in self.formulas]}
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         return {"formulas": self.tally}
 
     def to_text(self, first_row: int = 0, *, brief: bool = False, everything: bool = False) -> str:

@@ -34,10 +34,10 @@ class Checked(Result):
     def __bool__(self) -> bool:
         return self.ok
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return {"ok": self.ok, **asdict(self)}
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         if self.reason:
             return {"file": self.file, "rejected": self.reason}
         return {

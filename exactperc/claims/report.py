@@ -47,11 +47,11 @@ class Report(Result):
     def __repr__(self) -> str:
         return f"<Report: {self.tally}>"
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         claims = [finding.to_json() for finding in self.claims]
         return {"ok": self.ok, "claims": claims, "axioms": self.axioms, "version": __version__}
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         return {
             f.id: f"{f.verdict:<11}{', '.join(f.levels):<29}{f.standing}".rstrip()
             for f in self.claims

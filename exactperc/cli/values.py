@@ -76,10 +76,10 @@ class Answer(Result):
     arguments: dict[str, Any]
     varying: str
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return self.summary() | self.arguments
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         return {self.field: _writer(self.value)(self.value), **self._about(self.value)}
 
     def show(self, as_json: bool) -> None:

@@ -34,7 +34,7 @@ class Window(Result):
         """The width in alpha = P / N."""
         return Fraction(self.P_low - self.P_high, self.N)
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return {
             "width": exact_text(self.width),
             "P_high": self.P_high,
@@ -48,7 +48,7 @@ class Window(Result):
             "level": "certified",
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         def crossing(P: int, level: Fraction) -> str:
             return f"{P}, the least P at which the probability is at most {exact_text(level)}"
 

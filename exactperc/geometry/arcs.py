@@ -72,7 +72,7 @@ class Arcs(Result):
     def volume(self) -> Fraction:
         return self.admissible.volume if self.admissible else Fraction(0)
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return {
             "count": exact_text(self.count),
             "cover_count": exact_text(self.cover_count),
@@ -87,7 +87,7 @@ class Arcs(Result):
             "input": self.source,
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         why_fewer = "" if self.general_position else ", but some directions repeat or are opposite"
         return {
             "count": f"{self.count} arcs; 2P = {self.cover_count}{why_fewer}",

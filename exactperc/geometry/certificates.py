@@ -1,6 +1,5 @@
 """Writing certificates, and telling whether one is about a given table."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,9 +21,9 @@ def texts(numbers: list[int] | None) -> list[str]:
     return list(map(exact_text, numbers or ()))
 
 
-def numbered(rows: list[int] | None, first: int, kept: Sequence[int] | None = None) -> list[int]:
-    """Rows counted from `first`. `kept` gives their places in a file, if some were dropped."""
-    return [first + (row if kept is None else int(kept[row])) for row in rows or ()]
+def numbered(rows: list[int] | None) -> list[int]:
+    """A certificate counts its rows from 1."""
+    return [row + 1 for row in rows or ()]
 
 
 def has_labels(document: dict[str, Any]) -> bool:

@@ -19,7 +19,7 @@ from exactperc.geometry.separation.problem import SeparationProblem
 from exactperc.geometry.separation.result import Separation, separate
 from exactperc.kernel import linear
 from exactperc.kernel.rejection import Rejected
-from exactperc.results import Result
+from exactperc.results import Result, Rows, Text
 
 
 def max_margin(X: Any, y: Any = None, *, bias: bool, digits: int = 20, **options: Any) -> "Margin":
@@ -74,16 +74,16 @@ class Margin(Result):
         return self.separation.evidence() | {
             "kind": "margin",
             "weights": texts(self._vector),
-            "rows": numbered(self.support, 1),
+            "rows": numbered(self.support),
             "multipliers": texts(self.multipliers),
             "margin_squared": exact_text(self.margin_squared),
         }
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
-        return self.answer_json(first_row) | self.separation.table.to_json(first_row)
+    def json_fields(self) -> dict[str, Any]:
+        return self.answer_json() | self.separation.table.json_fields()
 
-    def answer_json(self, first_row: int) -> dict[str, Any]:
-        answer = self.separation.answer_json(first_row)
+    def answer_json(self) -> dict[str, Any]:
+        answer = self.separation.answer_json()
         if self.margin_squared is None or self.bias is None:
             return answer | {"margin_squared": None, "margin": None}
         return answer | {
@@ -91,22 +91,22 @@ class Margin(Result):
             "bias": exact_text(self.bias),
             "margin_squared": exact_text(self.margin_squared),
             "margin": str(self.margin),
-            "support_rows": self.separation.in_input(self.support, first_row),
+            "support_rows": Rows(self.separation.in_input(self.support)),
             "support_multipliers": texts(self.multipliers),
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, Text]:
         classes = {"classes": str(self.separation.labelling)}
-        return self.answer_lines(first_row) | classes | self.separation.context_lines(first_row)
+        return self.answer_lines() | classes | self.separation.context_lines()
 
-    def answer_lines(self, first_row: int) -> dict[str, str]:
-        lines = self.separation.answer_lines(first_row)
-        margin = {"separable": lines["separable"], "margin": self._margin_text}
+    def answer_lines(self) -> dict[str, Text]:
+        lines = self.separation.answer_lines()
+        margin: dict[str, Text] = {"separable": lines["separable"], "margin": self._margin_text}
         if self.margin_squared is None or self.weights is None or self.bias is None:
             return margin | lines
         if len(squared := exact_text(self.margin_squared)) <= 200:
             margin["margin squared"] = squared
-        margin["support rows"] = wording.rows_text(self.separation.table, self.support, first_row)
+        margin["support rows"] = wording.rows_text(self.separation.table, self.support)
         return margin | lines | self.separation.hyperplane_lines(self.weights, self.bias)
 
     @property

@@ -19,7 +19,7 @@ from exactperc.networks.arithmetic.run import Array, Place
 from exactperc.networks.model.backward import GRADIENT
 from exactperc.networks.network import Network, Slot
 from exactperc.networks.sources import to_network
-from exactperc.results import Result
+from exactperc.results import Result, Row, Rows, Text
 
 _KINK_KEYS = "layer", "row", "unit"
 
@@ -135,7 +135,7 @@ class Gradient(Result):
         """The enclosure of each entry whose digits are still open at the top precision."""
         return self._digits[1]
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         network, (texts, undecided) = self._network, self._digits
         lists = {key: [array.tolist() for array in arrays] for key, arrays in texts.items()}
         document = {"loss": lists["loss"][0], "gradient": network.arranged(lists["gradient"])}
@@ -146,7 +146,7 @@ class Gradient(Result):
             document["new_layers"] = self._restacked(lists["new_layers"])
             document["new_loss"] = lists["new_loss"][0]
         return document | {
-            "kinks": [_kink(place, first_row) for place in self.kinks],
+            "kinks": [_kink(place) for place in self.kinks],
             "undecided": dict(undecided),
             "model": network.description,
             "input": self.source,
@@ -154,9 +154,9 @@ class Gradient(Result):
             "level": "enclosed",
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, Text]:
         network, texts = self._network, self._digits[0]
-        lines = {"loss": texts["loss"][0].item()}
+        lines: dict[str, Text] = {"loss": texts["loss"][0].item()}
         lines |= _tables("dl/d", network.parameters, texts["gradient"])
         if self._shows_input:
             lines |= _tables("dl/d", network.inputs, texts["input_gradient"])
@@ -164,10 +164,10 @@ class Gradient(Result):
             lines["new loss"] = texts["new_loss"][0].item()
             lines |= _tables("new ", network.parameters, texts["new_layers"])
         if self.kinks:
-            first = ", ".join(f"{k} {v}" for k, v in _kink(self.kinks[0], first_row).items())
             lines["kinks"] = (
-                f"{len(self.kinks):,}, the first at {first}: "
-                "no derivative exists there, and the slope is taken as PyTorch takes it"
+                f"{len(self.kinks):,}, the first at ",
+                _kink_text(self.kinks[0]),
+                ": no derivative exists there, and the slope is taken as PyTorch takes it",
             )
         if self.undecided:
             lines["undecided"] = "\n".join(map(" lies in ".join, self.undecided.items()))
@@ -256,10 +256,17 @@ def _one_or_all(arrays: list[Any]) -> Any:
     return arrays[0] if len(arrays) == 1 else arrays or None
 
 
-def _kink(place: tuple[Any, ...], first: int) -> dict[str, Any]:
+def _kink_text(place: tuple[Any, ...]) -> Text:
     if isinstance(place[0], str):
-        return {"array": place[0], "index": [i + first for i in place[1:]]}
-    return {key: i + first for key, i in zip(_KINK_KEYS, place, strict=True)}
+        return f"array {place[0]}, index [", Rows(place[1:]), "]"
+    named = zip(_KINK_KEYS, place, strict=True)
+    return tuple((", " * bool(n), f"{key} ", Row(i)) for n, (key, i) in enumerate(named))
+
+
+def _kink(place: tuple[Any, ...]) -> dict[str, Any]:
+    if isinstance(place[0], str):
+        return {"array": place[0], "index": Rows(place[1:])}
+    return {key: Row(i) for key, i in zip(_KINK_KEYS, place, strict=True)}
 
 
 def _tables(prefix: str, slots: Sequence[Slot], arrays: Sequence[Array]) -> dict[str, str]:

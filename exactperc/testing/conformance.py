@@ -61,7 +61,7 @@ class Conformance(Result):
     def __repr__(self) -> str:
         return self.to_text()
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return {
             "suite": self.suite,
             "dtype": self.dtype,
@@ -82,7 +82,7 @@ class Conformance(Result):
             ],
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         passed = f"{self.passed}, within {self.worst_passing_ulps:.3g} ulps" if self.passed else "0"
         lines = {"suite": self.suite, "passed": passed, "failed": str(self.failed)}
         if self.dtype != FLOAT64.name:

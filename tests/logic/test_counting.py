@@ -6,7 +6,7 @@ import pytest
 
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.domain import conditions
-from exactperc.kernel.logic.polynomials import normal
+from exactperc.kernel.logic.polynomials import canonical, normal
 from exactperc.kernel.logic.printing import show
 from exactperc.kernel.logic.terms import Term, is_integer
 from exactperc.kernel.rejection import Rejected
@@ -132,3 +132,17 @@ def test_nested_binders_keep_distinct_names():
     inner = "Sum(g[k, m] - g[k, m] + 1, (m, 1, 2)) - Sum(1, (m, 1, 2))"
     assert not normal(term(f"Product({inner} + k, (k, 1, n)) - Product(m, (m, 1, n))"))
     assert k not in term("Product(k, (k, 1, n))").free
+
+
+@pytest.mark.parametrize("comparison", ["==", "!=", "<", "<=", ">", ">="])
+def test_the_normal_form_keeps_an_indicators_value(comparison):
+    indicator = term(f"[x {comparison} 1]")
+    assert canonical(canonical(indicator)) is canonical(indicator)
+    for number in (0, 0.5, 1, 1.5, 2):
+        assert value(canonical(indicator), {x: number}) == value(indicator, {x: number})
+
+
+def test_a_bound_name_does_not_depend_on_how_the_term_was_written():
+    assert show(canonical(term("Product(Sum(f[k], (k, 1, m)) + g[m], (m, 1, n))"))) == (
+        "Product(Sum(f[_1], (_1, 1, _2)) + g[_2], (_2, 1, n))"
+    )

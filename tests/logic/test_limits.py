@@ -228,3 +228,11 @@ def test_calculus_says_nothing_of_a_function_that_jumps(name):
     env = dict(zip(variables, (lambda t: mp.sign(t), lambda t: 0, -1, 1), strict=True))
     assert not holds(conclusion, env)
     assert not all(holds(premise, env) for premise in premises)
+
+
+def test_convergence_is_no_comparison():
+    converges = formula("limit(x, x, oo) exists and is limit(x, x, oo)")
+    with pytest.raises(Rejected):
+        rules.combine(converges)
+    with pytest.raises(Rejected):
+        normal(converges)

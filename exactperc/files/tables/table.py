@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from exactperc.errors import printable
 from exactperc.exact.points import Encoded, Points
-from exactperc.results import Result
+from exactperc.results import Result, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,17 +44,17 @@ class Table(Result):
         """With a bias, the first level of each category needs no indicator."""
         return replace(self, points=self.points.without_first_levels()) if bias else self
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         answer = {"columns": list(self.columns), "label": self.label, "rows_used": len(self.rows)}
         encoded = [
             {"column": each.column, "levels": list(each.levels), "reference": each.reference}
             for each in self.points.categories
         ]
-        extras: dict[str, Any] = {"encoded": encoded}
-        extras["dropped_rows"] = (self.dropped + first_row).tolist()
+        dropped = self.dropped.tolist()
+        extras = {"encoded": encoded, "dropped_rows": dropped and Rows(dropped)}
         return answer | {key: value for key, value in extras.items() if value}
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         label = "" if self.label is None else f"; label: {printable(self.label)}"
         lines = {"columns": _listed(self.columns) + label}
         if self.points.categories:
@@ -90,8 +90,8 @@ class _Beside(Result):
     table: Table
     keywords: dict[str, Any]
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
-        return {**self.result.to_json(first_row, **self.keywords), **self.table.to_json(first_row)}
+    def json_fields(self) -> dict[str, Any]:
+        return {**self.result.json_fields(**self.keywords), **self.table.json_fields()}
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
-        return {**self.result.summary(first_row, **self.keywords), **self.table.summary()}
+    def text_lines(self) -> dict[str, str]:
+        return {**self.result.text_lines(**self.keywords), **self.table.text_lines()}

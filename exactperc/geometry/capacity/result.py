@@ -52,7 +52,7 @@ class Capacity(Result):
         """The critical load at this margin, for large N."""
         return critical_load(self.kappa, self.digits)
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         curve = [
             {
                 "P": point.P,
@@ -81,7 +81,7 @@ class Capacity(Result):
             "level": self.level,
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         table = {
             "P": f"alpha  {'feasible ' if self.kappa else 'separable'}  {LEVEL:.0%} interval    "
         }

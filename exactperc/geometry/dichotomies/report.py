@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from exactperc.counting.cover import model_name
 from exactperc.exact.numbers import exact_text
-from exactperc.results import Result
+from exactperc.results import Result, Rows, Text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,12 +54,12 @@ class Dichotomies(Result):
                 part = slice(start, start + step)
                 yield as_lines(self.signs[part], self.weights and self.weights[part])
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         document: dict[str, Any] = {
             "count": exact_text(self.count),
             "cover_count": exact_text(self.cover_count),
             "general_position": self.general_position,
-            "dependent_rows": [row + first_row for row in self.dependent_rows],
+            "dependent_rows": Rows(self.dependent_rows),
             "characteristic_polynomial": list(map(exact_text, self.characteristic_polynomial)),
             "rank": self.rank,
             "P": self.shape[0],
@@ -76,13 +76,11 @@ class Dichotomies(Result):
             document["dichotomies"] = as_lines(self.signs).splitlines()
         if self.weights is not None:
             document["weights"] = [list(map(exact_text, each)) for each in self.weights]
-        return document | (self.table.to_json(first_row) if self.table else {})
+        return document | (self.table.json_fields() if self.table else {})
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
-        rows = ", ".join(str(row + first_row) for row in self.dependent_rows)
-        flaw = (
-            f"rows {rows} are dependent" if len(self.dependent_rows) > 1 else f"row {rows} is zero"
-        )
+    def text_lines(self) -> dict[str, Text]:
+        rows, several = Rows(self.dependent_rows), len(self.dependent_rows) > 1
+        flaw = ("rows ", rows, " are dependent") if several else ("row ", rows, " is zero")
         points = "{:,} x {:,}".format(*self.shape)
         if self.degree > 1:
             points += f" monomials up to degree {self.degree}"
@@ -90,10 +88,10 @@ class Dichotomies(Result):
         return {
             "dichotomies": exact_text(self.count),
             "Cover's count": exact_text(self.cover_count),
-            "general position": "yes" if self.general_position else f"no: {flaw}",
+            "general position": "yes" if self.general_position else ("no: ", flaw),
             "polynomial": _polynomial_text(self.characteristic_polynomial),
             "points": f"{points}, {self.source}, {model_name(self.bias)}; rank {self.rank:,}",
-            **(self.table.summary(first_row) if self.table else {}),
+            **(self.table.text_lines() if self.table else {}),
             "evidence": f"{self.level}: exact arithmetic; {checked}",
         }
 

@@ -64,7 +64,7 @@ class Analysis:
         if self.weights is not None:
             return {"kind": "separable", "weights": texts(self.weights)}
         if not of_kind:
-            rows = numbered(self.conflicting, 1)
+            rows = numbered(self.conflicting)
             return {"kind": "not-separable", "rows": rows, "multipliers": texts(self.multipliers)}
         tied = sorted(set(range(len(self.problem.signs))) - set(self.separated))
         multipliers = self._multipliers_of(tied)
@@ -72,9 +72,9 @@ class Analysis:
             return {"kind": "overlap", "multipliers": multipliers}
         return {
             "kind": "quasi-complete",
-            "separated_rows": numbered(self.separated, 1),
+            "separated_rows": numbered(self.separated),
             "weights": texts(self.weak_weights),
-            "rows": numbered(tied, 1),
+            "rows": numbered(tied),
             "multipliers": multipliers,
         }
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from exactperc.errors import LimitError, printable
 from exactperc.exact.labels import labellings
-from exactperc.geometry.separation import wording
 from exactperc.geometry.separation.joint import Joint
 from exactperc.geometry.separation.result import Separation, design_table, method_for
-from exactperc.results import Result
+from exactperc.results import Result, Text
 
 
 def separate_classes(
@@ -67,29 +66,30 @@ class Separations(Result, list[Any]):
             evidence["joint"] = self.joint.analysis.evidence(of_kind=True)
         return self._separations[0].certify(evidence)
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         if len(self) == 1:
-            return dict(self[0].to_json(first_row))
+            return dict(self[0].json_fields())
         answer: dict[str, Any] = {"separable": all(result.separable for result in self)}
         if self.joint is None:
             answer |= {"joint": None, "joint_reason": self.joint_reason}
         else:
-            answer["joint"] = self.joint.to_json(first_row)
-        answer["classes"] = [result.answer_json(first_row) for result in self]
+            answer["joint"] = self.joint.json_fields()
+        answer["classes"] = [result.answer_json() for result in self]
         first = self._separations[0]
-        return answer | first.context_json() | first.table.to_json(first_row)
+        return answer | first.context_json() | first.table.json_fields()
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, Text]:
         if len(self) == 1:
-            return dict(self[0].summary(first_row))
+            return dict(self[0].text_lines())
+        lines: dict[str, Text]
         if self.joint is None:
             lines = {"all classes together": f"not worked out: {self.joint_reason}"}
         else:
-            lines = {"all classes together": wording.block(self.joint.summary(first_row))}
+            lines = {"all classes together": self.joint.text_lines()}
         for result, separation in zip(self, self._separations, strict=True):
             heading = f"{printable(separation.labelling.positive)} against the rest"
-            lines[heading] = wording.block(result.answer_lines(first_row))
-        return lines | self._separations[0].context_lines(first_row)
+            lines[heading] = result.answer_lines()
+        return lines | self._separations[0].context_lines()
 
     @cached_property
     def _joint(self) -> Joint | str:

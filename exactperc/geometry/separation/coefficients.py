@@ -53,7 +53,7 @@ def find_coefficients(analysis: Analysis) -> Coefficients:
     integers = [linear.in_row_units(example, signed.scales)[0] for example in examples]
     ranges = ties.check_coefficients(rows, separated, integers, bounds, bias=problem.bias)
     saved = [
-        {"weight": column + 1, "rows": numbered(numbers, 1), "multipliers": texts(multipliers)}
+        {"weight": column + 1, "rows": numbered(numbers), "multipliers": texts(multipliers)}
         for column, numbers, multipliers in bounds
     ]
     evidence = {"ranges": ranges, "examples": list(map(texts, examples)), "bounds": saved}

@@ -15,7 +15,7 @@ from exactperc.geometry.separation import wording
 from exactperc.geometry.separation.analysis import Analysis
 from exactperc.geometry.separation.problem import SeparationProblem, negatable
 from exactperc.kernel.ties import CONTEST_ENTRIES, contests
-from exactperc.results import Result
+from exactperc.results import Result, Rows, Text
 
 # The joint answer comes unasked, so its limit is lower than that of one class against the rest.
 DIMENSION = 1_000
@@ -55,22 +55,22 @@ class Joint(Result):
     def __repr__(self) -> str:
         return f"<Joint: {self.kind}, {len(self.classes)} classes>"
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         answer: dict[str, Any] = {"separable": self.separable, "kind": self.kind}
-        answer["separated_rows"] = [row + first_row for row in self.separated_rows]
+        answer["separated_rows"] = Rows(self.separated_rows)
         if self.weights and self.bias:
             prefix = "" if self.separable else "weak_"
             answer[f"{prefix}weights"] = {c: texts(each) for c, each in self.weights.items()}
             answer[f"{prefix}bias"] = {c: texts([each])[0] for c, each in self.bias.items()}
         return answer
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
-        lines = {"separable": "yes" if self.separable else "no"}
+    def text_lines(self) -> dict[str, Text]:
+        lines: dict[str, Text] = {"separable": "yes" if self.separable else "no"}
         lines["kind"] = wording.kind_text(self.kind, "multinomial estimate")
         if self.kind == "quasi-complete":
             places, most = self._separated.tolist(), wording.MOST_ROWS_SHOWN
             lines["separated rows"] = (
-                wording.rows_text(self.table, places, first_row, most) or "none"
+                wording.rows_text(self.table, places, most) if places else "none"
             )
         if self.weights and self.bias:
             names = [*self.table.columns, *["bias"] * self.has_bias]

@@ -16,7 +16,7 @@ from exactperc.geometry.separation import wording
 from exactperc.geometry.separation.analysis import Analysis
 from exactperc.geometry.separation.coefficients import Coefficients, find_coefficients
 from exactperc.geometry.separation.problem import SeparationProblem
-from exactperc.results import Result
+from exactperc.results import Result, Rows, Text
 
 
 def separate(
@@ -155,22 +155,22 @@ class Separation(Result):
             return None, None
         return (vector[:-1], vector[-1]) if self.has_bias else (list(vector), 0)
 
-    def in_input(self, places: list[int] | None, first_row: int = 0) -> list[int]:
+    def in_input(self, places: list[int] | None) -> list[int]:
         """Rows that were kept, by their numbers in the input."""
-        return list((self.table.rows[places or []] + first_row).tolist())
+        return list(self.table.rows[places or []].tolist())
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
-        return self.answer_json(first_row) | self.table.to_json(first_row)
+    def json_fields(self) -> dict[str, Any]:
+        return self.answer_json() | self.table.json_fields()
 
-    def answer_json(self, first_row: int) -> dict[str, Any]:
+    def answer_json(self) -> dict[str, Any]:
         answer: dict[str, Any] = {"separable": self.separable, "kind": self.kind}
-        answer["separated_rows"] = self.in_input(self.analysis.separated, first_row)
+        answer["separated_rows"] = Rows(self.separated_rows)
         if self._shows_coefficients:
             answer["coefficients"] = self.coefficients
         if self.bias is not None:
             answer |= {"weights": texts(self.weights), "bias": exact_text(self.bias)}
         else:
-            answer["rows"] = self.in_input(self.analysis.conflicting, first_row)
+            answer["rows"] = Rows(self.in_input(self.analysis.conflicting))
             answer["multipliers"] = texts(self.multipliers)
         if weak := self.weak_hyperplane:
             answer |= {"weak_weights": texts(weak[0]), "weak_bias": exact_text(weak[1])}
@@ -181,16 +181,16 @@ class Separation(Result):
         model = {"model": model_name(self.has_bias), "degree": self.degree}
         return model | {"input": self.source, "level": self.level}
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, Text]:
         classes = {"classes": str(self.labelling)}
-        return self.answer_lines(first_row) | classes | self.context_lines(first_row)
+        return self.answer_lines() | classes | self.context_lines()
 
-    def answer_lines(self, first_row: int) -> dict[str, str]:
-        lines = {"separable": "yes" if self.separable else "no"}
+    def answer_lines(self) -> dict[str, Text]:
+        lines: dict[str, Text] = {"separable": "yes" if self.separable else "no"}
         lines["kind"] = wording.kind_text(self.kind, self._estimate)
         if self.kind == "quasi-complete":
             separated, most = self.analysis.separated, wording.MOST_ROWS_SHOWN
-            lines["separated rows"] = wording.rows_text(self.table, separated, first_row, most)
+            lines["separated rows"] = wording.rows_text(self.table, separated, most)
         if self._shows_coefficients:
             found = self.coefficients
             lines["coefficients"] = wording.beside(list(found), list(found.values()))
@@ -199,16 +199,16 @@ class Separation(Result):
         if weak := self.weak_hyperplane:
             lines |= self.hyperplane_lines(*weak, prefix="weak ")
         conflicting = self.analysis.conflicting or []
-        lines["conflicting rows"] = wording.rows_text(self.table, conflicting, first_row)
+        lines["conflicting rows"] = wording.rows_text(self.table, conflicting)
         # So many multipliers take long to find, and are nearly always too long to read.
         many = len(conflicting) > wording.MOST_ROWS_SHOWN
         shown = wording.TOO_LONG if many else wording.numbers_text(self.multipliers or [])
         return lines | {"multipliers": shown}
 
-    def context_lines(self, first_row: int) -> dict[str, str]:
+    def context_lines(self) -> dict[str, Text]:
         evidence = f"{self.level}, on exact {self.source} values"
-        lines = {"model": model_name(self.has_bias), "evidence": evidence}
-        return lines | self.table.summary(first_row)
+        lines: dict[str, Text] = {"model": model_name(self.has_bias), "evidence": evidence}
+        return lines | self.table.text_lines()
 
     def hyperplane_lines(self, weights: list[int], bias: int, prefix: str = "") -> dict[str, str]:
         lines = {f"{prefix}weights": wording.numbers_text(weights, self.table.points.columns)}

@@ -5,21 +5,20 @@ from collections.abc import Sequence
 from exactperc.errors import printable
 from exactperc.files.tables import Table
 from exactperc.geometry.certificates import texts
+from exactperc.results import Rows, Text
 
 MOST_ROWS_SHOWN = 60
 TOO_LONG = "too long to show here; the JSON form has every digit"
 _MOST_BITS_SHOWN = 6_000
 
 
-def rows_text(table: Table, places: Sequence[int], first_row: int, most: int | None = None) -> str:
+def rows_text(table: Table, places: Sequence[int], most: int | None = None) -> Text:
     """Rows that the table kept, by a data frame's index or else by their numbers in the input."""
     shown = list(places[:most])
-    if table.index is None:
-        names = (table.rows[shown] + first_row).tolist()
-    else:
-        names = [table.index[place] for place in shown]
     more = f", ... ({len(places):,} rows)" if len(shown) < len(places) else ""
-    return ", ".join(map(printable, names)) + more
+    if table.index is None:
+        return Rows(table.rows[shown].tolist()), more
+    return ", ".join(printable(table.index[place]) for place in shown) + more
 
 
 def numbers_text(numbers: list[int], names: Sequence[str] | None = None) -> str:
@@ -36,9 +35,3 @@ def beside(names: Sequence[str], values: Sequence[str]) -> str:
 def kind_text(kind: str, estimate: str) -> str:
     """`estimate` names the model's estimate, as in "logistic estimate"."""
     return f"{kind}: {'a' if kind == 'overlap' else 'no'} finite {estimate} exists"
-
-
-def block(lines: dict[str, str]) -> str:
-    """Labelled lines, aligned, to stand as one entry of a longer summary."""
-    width = max(map(len, lines)) + 2
-    return "\n".join(label.ljust(width) + text for label, text in lines.items())

@@ -109,7 +109,7 @@ class Volume(Result):
         value = "positive" if self.value is None else self.value
         return f"<Volume: {value}, {self.level}, {'' if self.feasible else 'not '}feasible>"
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         points, estimate = self.patterns.points, self.estimate
         square = self.margin_squared
         answer: dict[str, Any] = {
@@ -130,7 +130,7 @@ class Volume(Result):
         answer |= {"positive": self.labelling.positive, "negative": self.labelling.negative}
         return answer | {"model": model_name(False), "input": points.source}
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         points = self.patterns.points
         estimate = self.estimate if self.formula is None else None
         return (self._estimated(estimate) if estimate else self._known()) | {

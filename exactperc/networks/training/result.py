@@ -15,13 +15,13 @@ from exactperc.exact.labels import Labelling
 from exactperc.exact.numbers import exact_text, to_integer
 from exactperc.exact.points import Points
 from exactperc.exact.real import Real
-from exactperc.geometry.certificates import numbered, texts
+from exactperc.geometry.certificates import texts
 from exactperc.geometry.margin import Margin, max_margin
 from exactperc.geometry.separation import Separation, separate
 from exactperc.networks.training import novikoff
 from exactperc.networks.training.patterns import Patterns
 from exactperc.networks.training.rule import Run
-from exactperc.results import Result
+from exactperc.results import Result, Rows, Text
 
 _OUTCOMES = {
     "converged": "yes",
@@ -159,7 +159,7 @@ class Training(Result):
             return None
         return novikoff.angle_between(self.weights, self.teacher[: len(self.weights)])
 
-    def to_json(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, Any]:
+    def json_fields(self, kept: Sequence[int] | None = None) -> dict[str, Any]:
         """`kept` gives each row's number in its file. The bound appears once it has been read."""
         answer: dict[str, Any] = {
             "converged": self.converged,
@@ -171,7 +171,7 @@ class Training(Result):
             "separable": self.separable,
         }
         if not self.separable:
-            answer["rows"] = numbered(self.rows, first_row, kept)
+            answer["rows"] = self._conflict(kept)
             answer["multipliers"] = texts(self.multipliers)
         elif "bound" in vars(self):
             names = ("bound", "radius_squared", "gamma_squared")
@@ -184,10 +184,10 @@ class Training(Result):
         context = {"model": model_name(self.has_bias), "input": self.source, "level": self.level}
         return answer | classes | context
 
-    def summary(self, first_row: int = 0, kept: Sequence[int] | None = None) -> dict[str, str]:
-        lines = {"converged": _OUTCOMES[self.outcome]}
+    def text_lines(self, kept: Sequence[int] | None = None) -> dict[str, Text]:
+        lines: dict[str, Text] = {"converged": _OUTCOMES[self.outcome]}
         if not self.separable:
-            lines["conflicting rows"] = ", ".join(map(str, numbered(self.rows, first_row, kept)))
+            lines["conflicting rows"] = self._conflict(kept)
         passes = f"{self.passes:,} pass" + "es" * (self.passes != 1)
         lines["updates"] = f"{self.updates:,}, in {passes}"
         lines["weights"] = _listed(self.weights)
@@ -202,6 +202,9 @@ class Training(Result):
             "model": model_name(self.has_bias),
             "evidence": f"{self.level}, on exact {self.source} values",
         }
+
+    def _conflict(self, kept: Sequence[int] | None) -> Rows:
+        return Rows([row if kept is None else int(kept[row]) for row in self.rows or ()])
 
     def _split(self, weights: list[int]) -> tuple[list[Fraction], Fraction]:
         vector = self._task.patterns.true(weights)
