@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from exactperc import limits
@@ -15,6 +16,8 @@ from exactperc.prover.deciding.decision import Decision as Decision
 from exactperc.prover.library import known_theory
 from exactperc.prover.syntax.statements import Typed, parse_statement
 
+_BASIC = "arrays"  # the proof file that holds all that rewriting needs
+_SHARE_FOR_A_FIRST_LOOK = 0.1
 _MOST_SECONDS = 10**6
 _SHARE_FOR_A_HINT = 0.05  # of the time, for trying the integers instead
 
@@ -47,15 +50,20 @@ def claim(
         _names(integer, "integer"),
         _names(real, "real"),
     )
-    parsed = parse_statement(typed, known_theory().definitions)
-    attempts = Attempts(parsed, known_theory(), float(allowed), where_defined=where_defined)
+    basic, allowed_seconds = known_theory(_BASIC), float(allowed)
+    parsed = parse_statement(typed, basic.definitions)
+    attempts = partial(Attempts, parsed, where_defined=where_defined)
     if quick:
-        return attempts.quickly()
-    decision = attempts.decide()
+        return attempts(basic, allowed_seconds).quickly()
+    first = allowed_seconds * _SHARE_FOR_A_FIRST_LOOK
+    decision = (
+        attempts(basic, first).first_look()
+        or attempts(known_theory(), allowed_seconds - first).decide()
+    )
     if decision.verdict == "verified":
         return decision
     options = remarks.possible_integers(parsed, decision)
-    hints = _over_the_integers(typed, options, float(allowed) * _SHARE_FOR_A_HINT)
+    hints = _over_the_integers(typed, options, allowed_seconds * _SHARE_FOR_A_HINT)
     return replace(
         decision, detail="; ".join([decision.detail, *hints, *remarks.reminders(parsed)])
     )
@@ -68,7 +76,7 @@ def _over_the_integers(typed: Typed, options: list[list[str]], seconds: float) -
         with suppress(InputError):  # as when no integer meets the conditions
             again = typed._replace(integers=[*typed.integers, *names])
             attempts = Attempts(
-                parse_statement(again, known_theory().definitions), known_theory(), seconds
+                parse_statement(again, known_theory(_BASIC).definitions), known_theory(), seconds
             )
             if names and (found := attempts.decide()).level == "proved" and not found.detail:
                 flags = " ".join(f"--integer {name}" for name in names)

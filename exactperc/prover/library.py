@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 
 from exactperc import limits
 from exactperc.errors import InputError, LimitError
@@ -131,10 +132,13 @@ class Library:
         return self.load(path)
 
 
-@cache
-def known_theory() -> Theory:
-    """All that `claim` knows. A theorem's proof is replayed when it is first needed."""
-    return Library(lazy=True).shipped("known")
+_SHIPPED_LAZILY, _LOADING = Library(lazy=True), Lock()
+
+
+def known_theory(file: str = "known") -> Theory:
+    """All that `claim` knows, or a part. A theorem's proof is replayed when it is first needed."""
+    with _LOADING:
+        return _SHIPPED_LAZILY.shipped(file)
 
 
 def _merge(imported: Theory, theory: Theory, parser: ProofFileParser, name: Token) -> None:

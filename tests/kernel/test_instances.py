@@ -419,6 +419,7 @@ def test_a_function_keeps_to_its_growth(function, start):
             "exp(exp(k))/k^2",
             "exp(exp(k^2))/k^2",
             "exp(sqrt(k))/k^2",
+            "exp(abs(k))/k^2",
             "exp(k^3)/k^2",
             "(-2)^(-k/2)",
         ),

@@ -10,7 +10,7 @@ import exactperc as ep
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.terms import statement
 from exactperc.kernel.rejection import Rejected
-from exactperc.prover.deciding import methods
+from exactperc.prover.deciding import attempts, methods
 from exactperc.prover.library import Library
 from exactperc.prover.search.context import Context
 from exactperc.prover.search.unaided import unaided
@@ -135,6 +135,7 @@ def test_a_proof_of_something_else_decides_nothing(monkeypatch):
     def trivial(*arguments, **options):
         return rules.combine(formula("0 == 0"))
 
+    monkeypatch.setattr(attempts, "by_rewriting", trivial)
     monkeypatch.setattr(methods, "METHODS", [methods.Method("trivial", trivial)])
     monkeypatch.setattr(Context, "search", trivial)
     for text in ("0 == 1 - 1", "log(2) < log(2)", "n*0 == 0"):
@@ -200,7 +201,7 @@ def test_enormous_statements_end_and_are_not_refuted_by_accident(text):
 
 def test_a_statement_without_variables_can_be_worked_out():
     assert ep.claim("exp(1) < 3").level == "proved"
-    assert ep.claim("erf(1) < 0.85").level == "enclosed"
+    assert ep.claim("Integral(exp(sin(t)), (t, 0, 1)) < 1.64").level == "enclosed"
     assert ep.claim("C(2000,700) < 2^2000", seconds=2).verdict == "verified"
 
 

@@ -17,6 +17,7 @@ from exactperc.prover.deciding.decision import Contradictory, Decision, point_te
 from exactperc.prover.deciding.domain import Domain
 from exactperc.prover.deciding.schedule import SHORT_TURN, Attempt, Schedule
 from exactperc.prover.refuting.search import BITS, Counterexample, Search
+from exactperc.prover.rewriting.comparing import by_rewriting
 from exactperc.prover.search.context import Context, Prover
 from exactperc.prover.steps import Stuck
 from exactperc.prover.syntax.statements import Statement
@@ -41,6 +42,16 @@ class Attempts:
         self._obstacle = "no proof was sought"
         attempt = Attempt("small numbers", partial(self._refute, Search.typical, _QUICK_TRIALS))
         return self._schedule.run([attempt]) or self._undecided()
+
+    def first_look(self) -> Decision | None:
+        """A few numbers, and rewriting. Most statements need no more, and no other theorem."""
+        return self._schedule.take_turns(
+            [
+                Attempt("small numbers", partial(self._refute, Search.smallest, 4), 0.3),
+                Attempt("where it is defined", partial(self._find_domain, searching=False)),
+                Attempt("rewriting", partial(self._prove, by_rewriting)),
+            ]
+        )
 
     def decide(self) -> Decision:
         return self._schedule.run(self._attempts()) or self._undecided()
@@ -140,8 +151,13 @@ class Attempts:
 
     # Verifying
 
-    def _find_domain(self) -> None:
-        self._domain = Domain(self._theory, self._parsed, assuming=self._where_defined)
+    def _find_domain(self, *, searching: bool = True) -> None:
+        self._domain = Domain(
+            self._theory,
+            self._parsed,
+            searching=searching,
+            assuming=searching and self._where_defined,
+        )
         if self._domain.missing:
             self._obstacle = self._domain.obstacle()
 

@@ -21,10 +21,13 @@ class Domain(Theory):
     for 1/tanh(x) or the value of a limit. They often help to prove the statement itself.
     """
 
-    def __init__(self, theory: Theory, parsed: Statement, *, assuming: bool = False) -> None:
+    def __init__(
+        self, theory: Theory, parsed: Statement, *, searching: bool = True, assuming: bool = False
+    ) -> None:
         super().__init__(theory.theorems, theory.definitions, postponed=theory.postponed)
         self.context = SignedContext(theory.theorems)
         self.statement = Statement(parsed.variables, [], parsed.conclusions)
+        self._searching = searching
         self.assumed: list[Term] = []
         self.missing: list[Term] = []
         self._proofs: dict[Term, Theorem] = {}
@@ -53,6 +56,8 @@ class Domain(Theory):
             self._proofs[condition] = rules.assume(condition)
 
     def _hard(self, condition: Term) -> Theorem:
+        if not self._searching:
+            raise Stuck(condition)
         if condition.head == "converges" and condition.args[0].head in LIMITS:
             fact = methods.converging(self.context, condition.args[0])
             self.context = self.context.plus(fact)

@@ -12,7 +12,6 @@ from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
 from exactperc.prover import analysis, inequalities
-from exactperc.prover.hypergeometric.summing import by_telescoping
 from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
 from exactperc.prover.rewriting.signs import is_index
 from exactperc.prover.rewriting.summands import replaced
@@ -38,6 +37,12 @@ class Method(NamedTuple):
     weight: int = 1
 
 
+def _by_telescoping(context: Context, goal: Term) -> Theorem:
+    from exactperc.prover.hypergeometric.summing import by_telescoping  # few statements get here
+
+    return by_telescoping(context, goal)
+
+
 def _on_what_is_left(context: Context, goal: Term) -> Theorem:
     """After rewriting, such as one summand. A goal with no array gets a turn of its own below."""
     if proof := context.search(goal):
@@ -52,7 +57,7 @@ METHODS = [
     Method("known theorems", by_known_theorems),
     Method(
         "Gosper's and Zeilberger's algorithms",
-        by_telescoping,
+        _by_telescoping,
         lambda heads: (
             bool(heads & {"sum", "product", "binomial", "factorial"}) and "entry" not in heads
         ),

@@ -31,13 +31,16 @@ class Schedule:
 
     def run(self, attempts: list[Attempt]) -> Decision | None:
         """Each has a short turn. Those that were cut short then share what is left, by weight."""
+        decision = self.take_turns(attempts) or self._share(attempts)
+        # The last may have left much of their time unused.
+        return decision or (self._share(attempts) if self._left() > self._seconds / 4 else None)
+
+    def take_turns(self, attempts: list[Attempt]) -> Decision | None:
         for attempt in attempts:
             turn = min(SHORT_TURN * min(attempt.weight, 1), self._seconds / min(len(attempts), 6))
             if decision := self._run(attempt, min(turn, self._left())):
                 return decision
-        decision = self._share(attempts)
-        # The last may have left much of their time unused.
-        return decision or (self._share(attempts) if self._left() > self._seconds / 4 else None)
+        return None
 
     def _share(self, attempts: list[Attempt]) -> Decision | None:
         pending = [attempt for attempt in attempts if not self._finished[attempt]]
