@@ -120,6 +120,15 @@ def test_what_is_undefined_or_too_costly_has_no_value(text):
         value(text, x=0, f=lambda indices: 1)
 
 
+def test_an_interruption_comes_out_of_an_integral_as_itself(monkeypatch):
+    def interrupted(x):
+        raise KeyboardInterrupt
+
+    monkeypatch.setitem(OPERATIONS, "exp", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        value("Integral(exp(y), (y, 0, 1))")
+
+
 def test_values_at_the_edges():
     assert (value("acos(1)"), float(value("acos(-1)"))) == (0, math.pi)
     assert value("Max(x, y)", x=arb(0, 1), y=HALF).contains(arb(0.75, 0.24))

@@ -6,7 +6,6 @@ here has a value only on a region where it is analytic, and whose real points ar
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from flint import acb, arb
@@ -65,18 +64,26 @@ def integral(
     t, body = function.args
     extension = _extended(body, t, evaluator, values)
 
+    stopped: list[BaseException] = []  # as by the time limit, or by Ctrl-C
+
     def integrand(z: acb, must_be_analytic: bool) -> acb:
         # No exception may pass through Arb. To it, "not a number" says that nothing is known.
-        with suppress(NoValue, effort.Exhausted):
+        try:
             effort.check_time()
+            need(not stopped)
             if not must_be_analytic and z.imag == 0:
                 return acb(evaluator.value(body, {**values, t: z.real}))
             return extension(z)
+        except NoValue:
+            pass
+        except BaseException as error:
+            stopped.append(error)
         return acb("nan", "nan")
 
     options: Any = {"rel_tol": _TOLERANCE, "abs_tol": _TOLERANCE, "eval_limit": _MOST_VALUES}
     found: acb = acb.integral(integrand, low, high, **options)
-    effort.check_time()
+    if stopped:
+        raise stopped[0]
     return found.real
 
 
