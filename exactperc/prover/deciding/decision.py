@@ -32,10 +32,10 @@ class Decision(Result):
     passed: int = 0  # the instances tried, if none settled it
     exhausted: bool = False  # whether a limit stopped any of them
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return asdict(self)
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         effort = "ran out, so more --seconds may help" if self.exhausted else "did not run out"
         lines = {
             "verdict": f"{self.verdict} ({self.level})" if self.level else self.verdict,
