@@ -8,10 +8,12 @@ import sympy
 
 import exactperc as ep
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.terms import relation
+from exactperc.kernel.logic.printing import show
+from exactperc.kernel.logic.terms import parts_of, relation
 from exactperc.kernel.rejection import Rejected
-from exactperc.networks.derivation.proof import StepProver
-from exactperc.networks.model.backward import routes, seed
+from exactperc.networks.derivation import paths
+from exactperc.networks.derivation.passes import slopes_of
+from exactperc.networks.derivation.proof import _PassProver, prove_pass
 from exactperc.networks.model.functions import FUNCTIONS
 from exactperc.networks.model.syntax import ELEMENTWISE, parse_model
 from exactperc.prover.library import Library
@@ -35,7 +37,7 @@ def test_the_command_shows_each_route(run):
     )
 
 
-@pytest.mark.parametrize("widths", [(2, 2, 2, 1), (1, 2, 1, 2, 2, 1)])
+@pytest.mark.parametrize("widths", [(2, 2, 2, 1), (2, 1, 2, 2, 1), (1, 2, 1, 2, 2, 1)])
 def test_deep_formulas_agree_with_enclosed_gradients(widths):
     draw, derivation = random.Random(0), ep.derive(widths, library=LIBRARY)
     assert derivation.level == "proved"
@@ -73,7 +75,7 @@ def test_attention_is_proved_with_no_conditions(run):
     assert formulas["grad_score"]["formula"] == (
         "p[h, s, t]*(grad_p[h, s, t] - Sum(grad_p[h, s, t']*p[h, s, t'], (t', 1, T)))"
     )
-    assert len(document["theorems"]) == 19
+    assert len(document["theorems"]) == 1
 
 
 @pytest.mark.parametrize("name", ELEMENTWISE)
@@ -91,28 +93,81 @@ def test_a_network_is_proved_with_its_loss(loss):
     assert ep.derive(network, library=LIBRARY).level == "proved"
 
 
-def test_the_kernel_refuses_a_route_that_is_wrong_or_missing():
-    model = parse_model("input x[N]\ny[i] = x[i]*softmax(x[i], i)", "model")
-    (equation,) = equations = list(model.equations.values())
-    right, prover = routes(equations, ["x"], "definition")["x"], StepProver(LIBRARY)
-    arguments = equation, seed(equation, equations), right[0].to
-    assert prover.prove(*arguments, right)
-    for wrong in (right[1:], [right[0], right[1]._replace(share=right[1].share.args[0])]):
+def test_the_theorem_is_about_the_loss_and_the_printed_equations():
+    (theorem,) = ep.derive("input x\nh = sin(x)\nl = h^2", library=LIBRARY).theorems
+    _, premises, conclusion = parts_of(theorem.formula)
+    assert not theorem.assumptions
+    assert list(map(show, premises)) == [
+        "diff(x[_t], _t at _t = 0) exists",
+        "for all real _t: h[_t] == sin(x[_t])",
+        "for all real _t: l[_t] == h[_t]^2",
+        "grad_h == 2*h[0]",
+        "grad_x == grad_h*cos(x[0])",
+    ]
+    assert show(conclusion) == (
+        "diff(l[_t], _t at _t = 0) exists and is grad_x*diff(x[_t], _t at _t = 0)"
+    )
+
+
+@pytest.mark.parametrize("levels", [paths.LEVELS, 0], ids=["named", "in rows"])
+def test_the_kernel_rejects_any_wrong_backward_equation(monkeypatch, levels):
+    monkeypatch.setattr(paths, "LEVELS", levels)
+    text = "input x[N]\nparameter W[N, N]\nh[j] = tanh(Sum(W[j, i]*x[i], i))\nl = Sum(h[i]*x[i], i)"
+    model = parse_model(text, "model")
+    right = slopes_of(model)
+    assert prove_pass(model, right, LIBRARY).level == "proved"
+    transposed = slopes_of(parse_model(text.replace("W[j, i]", "W[i, j]"), "model"))
+    faults = [right[1:], [*right[:-1], transposed[-1]]]
+    for n, slope in enumerate(right):
+        (name, share), *others = slope.routes
+        for routes in (others, [(name, share * 2), *others]):
+            faults.append([*right[:n], slope._replace(routes=routes), *right[n + 1 :]])
+    for wrong in faults:
         with pytest.raises(Rejected, match="the two sides differ"):
-            prover.prove(*arguments, wrong)
+            _PassProver(model, wrong, LIBRARY).prove()
+    assert prove_pass(model, faults[-1], LIBRARY)[::3] == ([], ["the sum of the steps"])
+
+
+def test_a_model_with_more_names_than_levels_of_nesting_is_one_theorem():
+    lines = [f"h{n + 1} = sin(w{n}*h{n})" for n in range(40)]
+    text = "\n".join(["input h0", "parameter " + ", ".join(f"w{n}" for n in range(40)), *lines])
+    document = ep.derive(text, library=LIBRARY).to_json()
+    assert (document["level"], len(document["theorems"])) == ("proved", 1)
+    assert len(set(document["rows"].values())) == 81 + 80  # the arrays, and their gradients
+
+
+@pytest.mark.parametrize(
+    ("equations", "conditions"),
+    [
+        ("y[i] = sqrt(x[i])", ["x[i] > 0"]),
+        ("y[i] = log(log(x[i]))", ["x[i] > 0", "log(x[i]) > 0"]),
+        ("unused[i] = log(x[i])\ny[i] = x[i]^2", []),
+        ("h[i] = log(x[i])\ny[i] = sign(h[i])", ["x[i] > 0", "h[i] != 0", "abs(h[i]) != 0"]),
+    ],
+)
+def test_the_conditions_are_those_of_every_equation_on_the_way(equations, conditions):
+    document = ep.derive(f"input x[N]\n{equations}", library=LIBRARY).to_json()
+    assert (document["level"], document["conditions"]) == ("proved", conditions)
+
+
+def test_a_deep_chain_prints_the_recurrence_that_was_proved(run):
+    result = run("derive", "--widths", "N,M,M,M,M,1")
+    assert result.status == 0
+    assert "grad_a1[i1] = Sum(W2[i2, i1]*grad_h2[i2], (i2, 1, M))" in result.out
+    assert "dl/db1[p]     grad_h1[p]   for p = 1..M" in result.out
 
 
 def test_a_wrong_slope_is_not_called_proved(monkeypatch, run):
     monkeypatch.setitem(FUNCTIONS, "sin", FUNCTIONS["cos"])
     outcome = run("derive", "-", "--json", stdin=b"input x\nl = sin(x)")
     assert (outcome.status, outcome.json["level"]) == (3, None)
-    assert outcome.json["unproved"] == ["the step from l to x"]
+    assert outcome.json["unproved"] == ["the step through l"]
 
 
 def test_a_tactic_that_proves_something_else_is_not_believed(monkeypatch):
     trivial = rules.combine(relation(0, "==", 0))
     assert ep.derive("N,1", library=LIBRARY).level == "proved"
-    monkeypatch.setattr("exactperc.networks.derivation.proof.chained", lambda *_: trivial)
+    monkeypatch.setattr("exactperc.networks.derivation.proof.with_value", lambda *_: trivial)
     assert ep.derive("input x\nl = x^2", library=LIBRARY).level is None
     monkeypatch.setattr(Context, "close", lambda *_: trivial)
     with pytest.raises(Rejected, match="not the statement"):

@@ -1,4 +1,4 @@
-"""A chain of tanh layers, given by its widths: each parameter's gradient as one closed formula."""
+"""A chain of tanh layers, given by its widths: a formula for each parameter's gradient."""
 
 import re
 from collections.abc import Sequence
@@ -15,19 +15,21 @@ from exactperc.kernel.logic.polynomials import by_order
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import ONE, Term, relation, statement
-from exactperc.networks.derivation.passes import named, prove_steps
+from exactperc.networks.derivation.passes import slopes_of
 from exactperc.networks.derivation.printing import aligned, latex, text, to_sympy
+from exactperc.networks.derivation.proof import Slope, prove_pass
+from exactperc.networks.derivation.steps import named
 from exactperc.networks.derivation.terms import Range, bound, summed, to_term, variable, within
 from exactperc.networks.model.backward import GRADIENT, Route, routes
-from exactperc.networks.model.equations import Model
-from exactperc.networks.model.expressions import Index, call
+from exactperc.networks.model.equations import Equation, Model
+from exactperc.networks.model.expressions import Index, call, entry
 from exactperc.networks.model.layers import dense, loss_terms
 from exactperc.prover.library import Library
 from exactperc.prover.search.context import Context
 from exactperc.prover.steps import function_of
 from exactperc.results import Result
 
-PROVED_WHOLE = 2  # layers of weights; deeper formulas are proved factor by factor
+PROVED_WHOLE = 4  # layers of weights; a deeper chain gets the backward recurrence
 # A parameter's own indices differ from every index that is summed over.
 P, Q = (Term("integer", label=name) for name in "pq")
 
@@ -110,19 +112,21 @@ def derive_chain(widths: Sequence[Any], library: Library) -> Derivation:
     if len(asked) < 2 or asked[-1] != 1:
         raise InputError("widths must run from the input to one output, as 3,2,1 does")
     model, units = chain_model(len(asked) - 1)
-    formulas = closed_formulas(model)
+    sides = [(to_term(e.left), to_term(e.body)) for e in model.equations.values()]
     if len(units) <= PROVED_WHOLE:
+        formulas = closed_formulas(model)
         theorems = [prove_whole(model, formula, library) for formula in formulas]
         level: str | None = "proved"
         verdict = "proved"
     else:
-        proofs = prove_steps(model, library)
-        theorems, level, verdict = proofs.theorems, proofs.level, proofs.verdict
+        slopes = slopes_of(model)
+        proof = prove_pass(model, slopes, library)
+        theorems, level, verdict = proof.theorems, proof.level, proof.verdict
+        sides += [(s.left, s.right) for s in slopes if s.array.label in model.equations]
+        by_name = {slope.array.label: slope for slope in slopes}
+        formulas = [_last_step(model, by_name[name]) for name in _from_the_output(model)]
     sizes = {to_sympy(bound(unit)): width for unit, width in zip(units, asked, strict=False)}
-    definitions = {
-        to_sympy(to_term(e.left)): to_sympy(to_term(e.body)).xreplace(sizes)
-        for e in model.equations.values()
-    }
+    definitions = {to_sympy(left): to_sympy(right).xreplace(sizes) for left, right in sides}
     shown = [_in_sympy(formula, sizes) for formula in formulas]
     return Derivation(asked, definitions, shown, theorems, level, verdict)
 
@@ -151,8 +155,7 @@ def closed_formulas(model: Model) -> list[Formula]:
     parameters = model.named("parameter")
     found, formulas = routes(list(model.equations.values()), parameters, "definition"), []
     factors = {name: _factor(route) for name, (route,) in found.items()}
-    layers = zip(parameters[::2], parameters[1::2], strict=True)
-    for name in chain.from_iterable(reversed(list(layers))):
+    for name in _from_the_output(model):
         indices, path = model.given[name], [name]
         while path[-1] in found:
             path.append(found[path[-1]][0].through.name)
@@ -176,23 +179,48 @@ def prove_whole(model: Model, formula: Formula, library: Library) -> Theorem:
         values[name] = function_of(*indices, body) if indices else body
     place = formula.parameter.args or (formula.parameter,)
     slope = Term("diff", Term("bind", place[0], body), *place)
-    product = summed(Term("*", ONE, *(factor.slope for factor in formula.route)), formula.sums)
+    factors = Term("*", ONE, *(factor.slope for factor in formula.route))
+    product = summed(factors, formula.sums[::-1])  # as in SymPy, the first sum is the innermost
     equal = relation(slope, "==", substitute(product, values))
     claim = statement([], within(formula.ranges), equal)
     claim = statement(sorted(claim.free, key=by_order), [], claim)
     return library.shipped("sums").prove(claim, Context.close)
 
 
+def _from_the_output(model: Model) -> list[str]:
+    parameters = model.named("parameter")
+    layers = zip(parameters[::2], parameters[1::2], strict=True)
+    return list(chain.from_iterable(reversed(list(layers))))
+
+
+def _last_step(model: Model, slope: Slope) -> Formula:
+    """A parameter's gradient as the recurrence has it: that of its layer's field, times a slope."""
+    ((name, share),) = slope.routes
+    field, indices = model.equations[name], slope.array.indices
+    own = dict(zip(map(variable, indices), [P, Q], strict=False))
+    gradient = to_term(entry(GRADIENT + name, field.indices))
+    route = [
+        Factor(to_term(model.last.left), to_term(field.left), gradient),
+        Factor(to_term(field.left), to_term(slope.array), _without_gradient(share, field)),
+    ]
+    route = [Factor(*(substitute(term, own) for term in factor)) for factor in route]
+    return Formula(route[-1].by, [(own[variable(i)], bound(i)) for i in indices], route, [])
+
+
 def _factor(route: Route) -> Factor:
     """A route's share is the next gradient times this slope, summed over that gradient's index."""
     through, share = route.through, named(route.share, route.through)
     slope = to_term(share.args[0] if share.op == "sum" else share)
+    return Factor(to_term(through.left), to_term(route.to), _without_gradient(slope, through))
+
+
+def _without_gradient(share: Term, through: Equation) -> Term:
     gradient = GRADIENT + through.name
     ones = {
         Term("real", label=gradient): ONE,
         Term("array", label=gradient): function_of(*map(variable, through.indices), ONE),
     }
-    return Factor(to_term(through.left), to_term(route.to), substitute(slope, ones))
+    return substitute(share, ones)
 
 
 def _in_sympy(formula: Formula, sizes: dict[Any, Any]) -> Formula:

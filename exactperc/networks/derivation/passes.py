@@ -1,103 +1,36 @@
-"""The backward pass of any model, route by route, with a theorem for each step."""
+"""The backward pass of any model, route by route, with the theorem that it gives the gradient."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from exactperc import limits
-from exactperc.kernel.logic.effort import Exhausted, time_limit
-from exactperc.kernel.logic.polynomials import canonical
 from exactperc.kernel.logic.printing import show
-from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import ZERO, Term, relation
-from exactperc.kernel.rejection import Rejected
-from exactperc.networks.derivation.proof import StepProver
+from exactperc.kernel.logic.terms import Term, relation
+from exactperc.networks.derivation.proof import Slope, prove_pass
+from exactperc.networks.derivation.steps import named
 from exactperc.networks.derivation.terms import to_term, variable
-from exactperc.networks.model.backward import GRADIENT, Route, moved_by, routes, seed
+from exactperc.networks.model.backward import GRADIENT, Route, routes
 from exactperc.networks.model.equations import Equation, Model
-from exactperc.networks.model.expressions import Expression, entry
+from exactperc.networks.model.expressions import entry
 from exactperc.prover.library import Library
-from exactperc.prover.steps import Stuck
 from exactperc.results import Result
-
-WHAT_IS_PROVED = (
-    "the kernel proved each equation's backward step, for all sizes and values; "
-    "the chain rule joins the steps"
-)
-
-
-class Slope(NamedTuple):
-    """The gradient of one array: its entry, and each route as an equation's name and a share."""
-
-    left: Term
-    routes: list[tuple[str, Term]]
-
-    @property
-    def right(self) -> Term:
-        shares = [share for _, share in self.routes]
-        return Term("+", *shares) if shares[1:] else shares[0] if shares else ZERO
-
-
-@dataclass
-class Proofs:
-    theorems: list[Theorem] = field(default_factory=list)
-    conditions: list[str] = field(default_factory=list)  # for all indices in their ranges
-    unproved: list[str] = field(default_factory=list)
-
-    @property
-    def level(self) -> str | None:
-        return None if self.unproved else "proved"
-
-    @property
-    def verdict(self) -> str:
-        if self.unproved:
-            return f"none: the kernel did not finish {', '.join(self.unproved)}"
-        return f"proved: {WHAT_IS_PROVED}"
-
-
-def prove_steps(model: Model, library: Library) -> Proofs:
-    equations, variables = list(model.equations.values()), model.named("parameter", "input")
-    found, moving = routes(equations, variables, "definition"), moved_by(equations, variables)
-    prover, proofs = StepProver(library), Proofs()
-    conditions: dict[Term, str] = {}
-    for equation in reversed(equations):
-        reached = equation is equations[-1] or equation.name in found
-        for name in sorted(equation.body.arrays & moving) if reached else []:
-            claimed = [route for route in found.get(name, []) if route.through is equation]
-            array = claimed[0].to if claimed else entry(name, model.indices(name))
-            g = seed(equation, equations)
-            try:
-                with time_limit(1000 * limits.PROOF_SECONDS):
-                    theorem, assumed = prover.prove(equation, g, array, claimed)
-            except (Stuck, Exhausted, Rejected):
-                proofs.unproved.append(f"the step from {equation.name} to {name}")
-                continue
-            proofs.theorems.append(theorem)
-            for condition in assumed:
-                conditions.setdefault(canonical(condition), show(condition))
-    proofs.conditions = list(conditions.values())
-    return proofs
 
 
 class BackwardPass(Result):
-    """`slopes` run from the last equation back. `theorems` has one for each step."""
+    """`slopes` run from the last equation back. `theorems` holds the one theorem about them."""
 
     def __init__(self, model: Model, library: Library) -> None:
-        equations, variables = list(model.equations.values()), model.named("parameter", "input")
-        self._last, found = equations[-1], routes(equations, variables, "definition")
-        self.equations = [relation(to_term(e.left), "==", _right_side(e)) for e in equations]
-        names = [name for name in reversed(model.equations) if name in found] + list(variables)[
-            ::-1
+        self._last, self.slopes = model.last, slopes_of(model)
+        self.equations = [
+            relation(to_term(e.left), "==", _right_side(e)) for e in model.equations.values()
         ]
-        self.slopes = [_slope(model, name, found.get(name, [])) for name in names]
-        self._proofs = prove_steps(model, library)
-        self.theorems, self.level = self._proofs.theorems, self._proofs.level
+        self._proof = prove_pass(model, self.slopes, library)
+        self.theorems, self.level = self._proof.theorems, self._proof.level
 
     def to_json(self, first_row: int = 0) -> dict[str, Any]:
         from exactperc.networks.derivation.printing import latex_of
 
         return {
             "level": self.level,
-            "proof": self._proofs.verdict,
+            "proof": self._proof.verdict,
             "model": list(map(_assignment, self.equations)),
             "formulas": [
                 {
@@ -108,9 +41,10 @@ class BackwardPass(Result):
                 }
                 for slope in self.slopes
             ],
-            "conditions": list(self._proofs.conditions),
-            "unproved": list(self._proofs.unproved),
+            "conditions": list(self._proof.conditions),
+            "unproved": list(self._proof.unproved),
             "theorems": [show(theorem.formula) for theorem in self.theorems],
+            "rows": dict(self._proof.rows),
         }
 
     def summary(self, first_row: int = 0) -> dict[str, str]:
@@ -119,12 +53,12 @@ class BackwardPass(Result):
         if self._last.indices:
             meaning = f"{GRADIENT}u is the derivative of a loss by u, and {GRADIENT}{last} is given"
         lines = {"model": "\n".join(map(_assignment, self.equations)), "notation": meaning}
-        for left, shares in self.slopes:
-            texts = [f"{show(share)}   through {name}" for name, share in shares]
-            lines[show(left)] = "\n+ ".join(texts) or "0"
-        if self._proofs.conditions:
-            lines["where"] = "\n".join(self._proofs.conditions)
-        return lines | {"level": self._proofs.verdict}
+        for slope in self.slopes:
+            texts = [f"{show(share)}   through {name}" for name, share in slope.routes]
+            lines[show(slope.left)] = "\n+ ".join(texts) or "0"
+        if self._proof.conditions:
+            lines["where"] = "\n".join(self._proof.conditions)
+        return lines | {"level": self._proof.verdict}
 
     def to_latex(self) -> str:
         from exactperc.networks.derivation.printing import aligned, latex_of
@@ -134,6 +68,13 @@ class BackwardPass(Result):
 
     def _repr_latex_(self) -> str:
         return f"$${self.to_latex()}$$"
+
+
+def slopes_of(model: Model) -> list[Slope]:
+    variables = model.named("parameter", "input")
+    found = routes(list(model.equations.values()), variables, "definition")
+    names = [*variables, *(name for name in model.equations if name in found)]
+    return [_slope(model, name, found.get(name, [])) for name in reversed(names)]
 
 
 def _right_side(equation: Equation) -> Term:
@@ -152,11 +93,4 @@ def _slope(model: Model, name: str, found: list[Route]) -> Slope:
         (through.name, to_term(named(share, through), dict(zip(to.indices, places, strict=True))))
         for through, to, share in found
     ]
-    return Slope(to_term(entry(GRADIENT + name, indices)), shares)
-
-
-def named(part: Expression, equation: Equation) -> Expression:
-    """With the equation's left side in place of its right, wherever that occurs."""
-    if part is equation.body and part.args and set(part.free) == set(equation.indices):
-        return equation.left
-    return part.with_args(*(named(arg, equation) for arg in part.args))
+    return Slope(entry(name, indices), shares)

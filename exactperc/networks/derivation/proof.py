@@ -1,129 +1,230 @@
-"""Has the kernel prove one step of a backward pass, for all sizes and all values.
+"""Has the kernel prove a whole backward pass, as one theorem for all sizes and all values.
 
-For an equation `out[j] = body` that reads the array u, the theorem says that the derivative of
-Sum(grad_out[j] * body, j) by u[p] is the sum of the routes to u[p], whatever grad_out is. The
-kernel differentiates the body itself. The proof then follows `pull` through the body: it reorders
-the sums where `pull` gathers a gradient, and sifts them where it reaches u.
+Let the parameters and inputs move along any path that has a slope at _t = 0. If the model's
+equations hold along it, and the printed gradients' equations hold at 0, then the loss has the slope
+Sum(gradient * slope), over all the parameters and inputs.
+
+Each equation's step is proved from its own few hypotheses. In the sum of the steps and the
+gradients' equations, every array between the parameters and the loss cancels.
 """
 
 from collections.abc import Iterator
-from functools import partial, reduce
-from operator import add
+from contextlib import contextmanager
+from typing import NamedTuple
 
+from exactperc import limits
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.derivatives import derivative
 from exactperc.kernel.logic.domain import conditions
-from exactperc.kernel.logic.polynomials import by_order, normal
+from exactperc.kernel.logic.effort import Exhausted, time_limit
+from exactperc.kernel.logic.polynomials import UNIT, by_order, canonical
+from exactperc.kernel.logic.printing import show
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import ZERO, Term, parts_of, relation, statement
-from exactperc.networks.derivation.smoothness import Smoothness, simplified
-from exactperc.networks.derivation.sums import Sums, chained
-from exactperc.networks.derivation.terms import bound, ranges, summed, to_term, variable, within
-from exactperc.networks.model.backward import Route, Visit, pull
-from exactperc.networks.model.equations import Equation
-from exactperc.networks.model.expressions import Expression, Indices, call, entry, without
-from exactperc.networks.model.functions import FUNCTIONS
-from exactperc.prover import steps
+from exactperc.kernel.rejection import Rejected
+from exactperc.networks.derivation.hypotheses import Hypotheses, given
+from exactperc.networks.derivation.paths import TIME, Path
+from exactperc.networks.derivation.smoothness import simplified
+from exactperc.networks.derivation.steps import StepProver, at_indices
+from exactperc.networks.derivation.terms import derivative_by, for_all, ranges, summed, to_term
+from exactperc.networks.model import expressions
+from exactperc.networks.model.backward import GRADIENT, moved_by, pull, seed
+from exactperc.networks.model.equations import Equation, Model
+from exactperc.networks.model.expressions import Expression, entry
 from exactperc.prover.library import Library
-from exactperc.prover.search.context import Context
+from exactperc.prover.search.convergence import with_value
 from exactperc.prover.steps import Stuck
 
 
-class StepProver:
-    def __init__(self, library: Library) -> None:
-        shipped = library.shipped("models")
-        self._theory = Smoothness(shipped.theorems, postponed=shipped.postponed)
-        self._sums, self._blank = Sums(self._theory), Context(self._theory.theorems)
-        self._slopes: dict[Expression, Theorem] = {}
+class Slope(NamedTuple):
+    """The gradient of one array, and each route to it as an equation's name and a share."""
 
-    def prove(
-        self, equation: Equation, g: Expression, array: Expression, claimed: list[Route]
-    ) -> tuple[Theorem, list[Term]]:
-        """The theorem, and those of its premises that say where the equation is smooth.
+    array: Expression
+    routes: list[tuple[str, Term]]
 
-        `array` is any entry of u, and `claimed` are the routes to it through this equation.
-        """
-        places = [Term("integer", label=f"_p{n}") for n in range(len(array.indices))]
-        moved = to_term(array, dict(zip(array.indices, places, strict=True)))
-        weighted = to_term(equation.body) * to_term(g)
-        slope = _by(moved, summed(weighted, ranges(equation.indices)))
-        routes = [
-            to_term(share, dict(zip(to.indices, places, strict=True))) for _, to, share in claimed
-        ]
-        goal = relation(slope, "==", reduce(add, routes) if routes else ZERO)
-        sizes = [v for v in _variables(goal) if v.head == "integer" and v not in places]
-        premises = [relation(size, ">=", 1) for size in sizes]
-        premises += within(list(zip(places, map(bound, array.indices), strict=True)))
-        known, assumed = list(map(rules.assume, premises)), []
-        for needed in dict.fromkeys(map(simplified, conditions(goal))):
+    @property
+    def left(self) -> Term:
+        return to_term(entry(GRADIENT + self.array.label, self.array.indices))
+
+    @property
+    def right(self) -> Term:
+        return _added([share for _, share in self.routes])
+
+    @property
+    def formula(self) -> Term:
+        return for_all(ranges(self.array.indices), relation(self.left, "==", self.right))
+
+
+class Proof(NamedTuple):
+    theorems: list[Theorem]  # the one theorem, or none
+    conditions: list[str]  # for all indices in their ranges
+    rows: dict[str, str]  # as in Path
+    unproved: list[str]
+
+    @property
+    def level(self) -> str | None:
+        return None if self.unproved else "proved"
+
+    @property
+    def verdict(self) -> str:
+        if self.unproved:
+            return f"none: the kernel did not finish {', '.join(self.unproved)}"
+        return "proved: the kernel proved that this backward pass gives the gradient, for all sizes"
+
+
+def prove_pass(model: Model, slopes: list[Slope], library: Library) -> Proof:
+    """`slopes` are the equations to be printed. The kernel takes them as they are."""
+    prover = _PassProver(model, slopes, library)
+    try:
+        theorems, unproved = [prover.prove()], []
+    except (Stuck, Exhausted, Rejected):
+        theorems, unproved = [], [prover.working_on]
+    return Proof(theorems, list(prover.conditions.values()), prover.path.rows, unproved)
+
+
+class _PassProver:
+    def __init__(self, model: Model, slopes: list[Slope], library: Library) -> None:
+        self._model, self._slopes = model, slopes
+        self._variables = model.named("parameter", "input")
+        self._moving = moved_by(list(model.equations.values()), self._variables) | {model.last.name}
+        self._equations = _leading_to_the_last(model, self._moving)
+        reached = {model.last.name, *(slope.array.label for slope in slopes)}
+        self._gradients = {
+            e.name: seed(e, self._equations) for e in self._equations if e.name in reached
+        }
+        weighted = self._gradients[model.last.name] * model.last.left
+        self._loss = summed(to_term(weighted), ranges(model.last.indices))
+        formulas = [*map(_formula, self._equations), *(slope.formula for slope in slopes)]
+        self.path = Path([*formulas, self._loss], self._moving)
+        self._steps = StepProver(library, self.path, self._moving)
+        self._theory = self._steps.theory
+        self._hypotheses: dict[Term, Theorem] = {}  # each is defined where the earlier ones hold
+        self._defined: dict[Term, Theorem] = {}
+        self._known: dict[str, list[Theorem]] = {}  # of each equation, at the start of the path
+        self.conditions: dict[Term, str] = {}
+        self.working_on = ""
+
+    def prove(self) -> Theorem:
+        for name in self._variables:
+            self._suppose(self._has_slope(name).formula, [])
+        existence, totals = [], []
+        for equation in self._equations:
+            with self._part(f"the step through {equation.name}"):
+                exists, step = self._step(equation)
+                existence.append(rules.restate(exists, self._has_slope(equation.name).formula))
+                totals.append((UNIT, step))
+        for slope in self._slopes:
+            with self._part(f"the gradient of {slope.array.label}"):
+                totals.append((UNIT * -1, self._backward(slope)))
+        with self._part("the sum of the steps", len(totals)):
+            converges = self._slope_of_the_loss()
+            gradient = self._gradient()
+            hypotheses = Hypotheses(list(self._hypotheses))
+            facts = dict(hypotheses.facts)
+            for exists in existence:
+                facts[exists.formula] = given(exists, facts)
+            limit, value = converges.formula.args
+            zeros = [(sign, given(total, facts)) for sign, total in totals]
+            equal = rules.combine(relation(value, "==", gradient), zeros)
+            goal = Term("converges", limit, gradient)
+            theorem = with_value(given(converges, facts), equal, goal)
+            claim = hypotheses.imply(goal)
+            self._theory.definedness = lambda needed: hypotheses.closed(needed, self._defined)
+            return self._theory.publish_as(claim, hypotheses.closed(claim, {goal: theorem}))
+
+    @contextmanager
+    def _part(self, name: str, count: int = 1) -> Iterator[None]:
+        self.working_on = name
+        with time_limit(1000 * limits.PROOF_SECONDS * max(count, 1)):
+            yield
+
+    def _step(self, equation: Equation) -> tuple[Theorem, Theorem]:
+        # No route reaches an array that is read only through `sign`, but it must have a slope.
+        formula, g = _formula(equation), self._gradients.get(equation.name, expressions.ZERO)
+        sizes = sorted((v for v in formula.free if v.head == "integer"), key=by_order)
+        along = [self._suppose(self.path.along(relation(size, ">=", 1)), []) for size in sizes]
+        start = list(along)
+        for needed in self._smooth_where(equation, g):
+            moved = self.path.along(needed)
             try:
-                self._theory.show(needed, known)
+                law = rules.generalize(TIME, self._theory.show(moved, along))
             except Stuck:
-                known.append(rules.assume(needed))
-                assumed.append(needed)
-        first = self._theory.apply(rules.differentiate(slope), known)
-        visits = pull(equation.body, g, equation.indices, {array.label}, "definition")
-        moves = [move for visit in visits for move in self._moves(visit, moved, known)]
-        theorem, body = chained(goal, [first, *moves]), statement([], premises + assumed, goal)
-        claim = statement(_variables(body), [], body)
-        proved = self._theory.publish_as(claim, steps.introduce(claim, [], lambda *_: theorem))
-        letters = dict(zip(places, map(variable, array.indices), strict=True))
-        return proved, [substitute(parts_of(condition)[2], letters) for condition in assumed]
-
-    def _moves(self, visit: Visit, moved: Term, known: list[Theorem]) -> Iterator[Theorem]:
-        """The equations that take a part's share of the derivative down to its arguments'."""
-        part, scope, arriving, gathered = visit
-        last = tuple(index for index in part.indices if index in part.free)
-        order: Indices = without(part.free, last) + last
-        change = derivative(_by(moved, to_term(part)), set())
-        if (wanted := order + without(scope, order)) != scope:
-            yield self._sums.reordered(to_term(arriving) * change, ranges(scope), ranges(wanted))
-        if part.op == "entry" and order:
-            yield self._sums.sifted(to_term(gathered), ranges(order), list(moved.args[1:]))
-        elif part.op == "call" and not part.indices:
-            slope = self._slope(part)
-            if slope is not None:
-                inner = to_term(gathered) * derivative(_by(moved, to_term(part.args[0])), set())
-                law = steps.instance(slope, map(to_term, part.args))
-                at_a_place = partial(self._scaled, law, inner, known)
-                yield self._sums.termwise(ranges(order), at_a_place)
-
-    def _slope(self, part: Expression) -> Theorem | None:
-        """That a function's slope is the kernel's derivative, unless that is plain algebra."""
-        args = [entry(f"_x{n}") for n in range(len(part.args))]
-        generic, formula = call(part.label, *args), FUNCTIONS[part.label].slope
-        assert formula
-        x = to_term(args[0])
-        slope = _by(x, to_term(generic))
-        claim = relation(derivative(slope, set()), "==", to_term(formula(*args)))
-        if not normal(claim.args[0] - claim.args[1]):
-            return None
-        if generic not in self._slopes:
-            kinks = [c for c in conditions(slope) if not self._blank.establish(c)]
-
-            def by_sides(context: Context, goal: Term) -> Theorem:
-                return (not kinks and context.search(goal)) or steps.split(
-                    relation(x, ">", 0), lambda side: context.plus(side).close(goal)
+                law = self._suppose_along(moved, along)
+                self.conditions.setdefault(
+                    canonical(parts_of(needed)[2]), show(parts_of(needed)[2])
                 )
+            along.append(rules.specialize(law, TIME))
+            start.append(rules.specialize(law, ZERO))
+        forward = self._suppose_along(self.path.along(formula), along)
+        self._known[equation.name] = [*start, rules.specialize(forward, ZERO)]
+        reads = map(self._has_slope, sorted(equation.body.arrays & self._moving))
+        return self._steps.prove(equation, g, forward, [*start, *reads])
 
-            lemma = statement(list(map(to_term, args)), kinks, claim)
-            self._slopes[generic] = self._blank.prove(lemma, by_sides)
-        return self._slopes[generic]
+    def _smooth_where(self, equation: Equation, g: Expression) -> list[Term]:
+        """The conditions for the equation to have a slope, and for its routes to be defined."""
+        body = summed(to_term(equation.body), ranges(equation.indices))
+        terms = [body]
+        for name in sorted(equation.body.arrays & self._moving):
+            places = dict.fromkeys(self._model.indices(name), ZERO)
+            terms.append(
+                derivative_by(to_term(entry(name, self._model.indices(name)), places), body)
+            )
+        for visit in pull(equation.body, g, equation.indices, self._moving, "definition"):
+            if visit.part.op == "entry":
+                terms.append(summed(to_term(visit.gathered), ranges(visit.part.indices)))
+        # What smoothness asks comes first, since it implies that the body is defined.
+        found = (needed for term in (*terms[1:], body) for needed in conditions(term))
+        return list(dict.fromkeys(map(simplified, found)))
 
-    def _scaled(
-        self, law: Theorem, factor: Term, known: list[Theorem], bounds: list[Theorem]
-    ) -> Theorem:
-        equation = self._theory.apply(law, known + bounds)
-        left, right = (side * factor for side in equation.formula.args)
-        return rules.combine(relation(left, "==", right), [(normal(factor), equation)])
+    def _backward(self, slope: Slope) -> Theorem:
+        known = [fact for name in dict(slope.routes) for fact in self._known[name]]
+        law = self._suppose(self.path.at_start(slope.formula), known)
+        equation = at_indices(law, self.path.ranges(slope.array.indices))
+        return self._steps.times_slope(equation, slope.array)
+
+    def _slope_of_the_loss(self) -> Theorem:
+        law = rules.differentiate(self.path.slope(self._loss), with_existence=True)
+        return self._theory.apply(law, [self._has_slope(self._model.last.name)])
+
+    def _gradient(self) -> Term:
+        """Sum(gradient * slope) over the parameters and inputs."""
+        terms = []
+        for slope in (slope for slope in self._slopes if slope.array.label in self._variables):
+            product = self.path.along(slope.left) * self.path.slope(to_term(slope.array))
+            terms.append(summed(product, self.path.ranges(slope.array.indices)))
+            self._define(terms[-1], [self._has_slope(slope.array.label)])
+        return _added(terms)
+
+    def _has_slope(self, name: str) -> Theorem:
+        return rules.assume(self._steps.has_slope(entry(name, self._model.indices(name))))
+
+    def _suppose(self, formula: Term, known: list[Theorem]) -> Theorem:
+        self._define(formula, known)
+        return self._hypotheses.setdefault(formula, rules.assume(formula))
+
+    def _suppose_along(self, formula: Term, known: list[Theorem]) -> Theorem:
+        self._define(formula, known)
+        always = statement([TIME], [], formula)
+        return self._hypotheses.setdefault(always, rules.assume(always))
+
+    def _define(self, term: Term, known: list[Theorem]) -> None:
+        for needed in conditions(term):
+            if needed not in self._defined:
+                self._defined[needed] = self._theory.show(needed, known)
 
 
-def _by(moved: Term, term: Term) -> Term:
-    """The derivative of a term by a real or by an entry."""
-    place = moved.args or (moved,)
-    return Term("diff", Term("bind", place[0], term), *place)
+def _leading_to_the_last(model: Model, moving: set[str]) -> list[Equation]:
+    """The equations that move and that the last one rests on. The theorem needs no others."""
+    read = {model.last.name}
+    for equation in reversed(model.equations.values()):
+        if equation.name in read:
+            read |= equation.body.arrays & moving
+    return [equation for name, equation in model.equations.items() if name in read]
 
 
-def _variables(term: Term) -> list[Term]:
-    return sorted(term.free, key=by_order)
+def _formula(equation: Equation) -> Term:
+    sides = to_term(equation.left), to_term(equation.body)
+    return for_all(ranges(equation.indices), relation(sides[0], "==", sides[1]))
+
+
+def _added(terms: list[Term]) -> Term:
+    return Term("+", *terms) if terms[1:] else terms[0] if terms else ZERO

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from exactperc.kernel.logic.substitution import fresh
-from exactperc.kernel.logic.terms import FUNCTIONS, ONE, PI, Term, between, lift
+from exactperc.kernel.logic.terms import FUNCTIONS, ONE, PI, Term, between, lift, statement
 from exactperc.networks.model.backward import expanded
 from exactperc.networks.model.expressions import Expression, Index, Indices
 from exactperc.networks.model.functions import HALF
@@ -25,6 +25,16 @@ def ranges(indices: Indices) -> list[Range]:
 
 def within(over: list[Range]) -> list[Term]:
     return [formula for index, high in over for formula in between(1, index, high)]
+
+
+def for_all(over: list[Range], formula: Term) -> Term:
+    return statement([index for index, _ in over], within(over), formula)
+
+
+def derivative_by(moved: Term, term: Term) -> Term:
+    """The derivative of a term by a real or by an entry."""
+    place = moved.args or (moved,)
+    return Term("diff", Term("bind", place[0], term), *place)
 
 
 def summed(body: Term, over: list[Range]) -> Term:
