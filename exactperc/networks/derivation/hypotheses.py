@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from math import ceil
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import by_order
-from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import FALSE, Term, denial, statement
+from exactperc.kernel.logic.polynomials import UNIT, by_order
+from exactperc.kernel.logic.rules import Product, Theorem
+from exactperc.kernel.logic.terms import FALSE, Term, denial, negation, statement
 from exactperc.prover import steps
 
 GROUP = 6  # premises side by side; five levels of such groups hold 7,776 hypotheses
@@ -51,10 +51,18 @@ class Hypotheses:
         whole = denial(statement([], parts, FALSE))
         self._holds[whole] = {}
         for part in parts:
-            clash = steps.contradiction(rules.assume(part), rules.assume(steps.opposite(part)))
+            # By its indicator, since denying an equation would square all its terms.
+            if_it_holds, unless_zero = rules.indicator(part)
+            nonzero = unless_zero.formula.args[0]
+            one, zero = (
+                rules.detach(if_it_holds, rules.assume(part)),
+                rules.assume(negation(nonzero)),
+            )
+            clash = rules.combine(FALSE, [(UNIT, one), (UNIT * -1, zero)], [Product(1)])
             for premise in reversed(parts):
                 clash = rules.discharge(premise, clash)
-            shown = {part: steps.by_contradiction(part, rules.detach(rules.assume(whole), clash))}
+            clash = rules.detach(rules.assume(whole), clash)
+            shown = {part: rules.detach(unless_zero, steps.by_contradiction(nonzero, clash))}
             self._holds[whole] |= {f: given(fact, shown) for f, fact in self._holds[part].items()}
         return whole
 

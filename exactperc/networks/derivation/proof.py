@@ -176,8 +176,10 @@ class _PassProver:
         return list(dict.fromkeys(map(simplified, found)))
 
     def _backward(self, slope: Slope) -> Theorem:
-        known = [fact for name in dict(slope.routes) for fact in self._known[name]]
-        law = self._suppose(self.path.at_start(slope.formula), known)
+        for route in slope.routes:
+            alone = slope._replace(routes=[route]).formula
+            self._define(self.path.at_start(alone), self._known[route[0]])
+        law = self._suppose(self.path.at_start(slope.formula), [])
         equation = at_indices(law, self.path.ranges(slope.array.indices))
         return self._steps.times_slope(equation, slope.array)
 
