@@ -66,7 +66,7 @@ class Derivation(Result):
     level: str | None
     verdict: str
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         return {
             "widths": [int(w) if w.is_Integer else str(w) for w in self.widths],
             "level": self.level,
@@ -86,7 +86,7 @@ class Derivation(Result):
             ],
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         lines = {"model": "\n".join(self._equations())}
         for formula in self.formulas:
             ranges = ", ".join(f"{index} = 1..{width}" for index, width in formula.ranges)

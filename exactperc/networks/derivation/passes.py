@@ -25,7 +25,7 @@ class BackwardPass(Result):
         self._proof = prove_pass(model, self.slopes, library)
         self.theorems, self.level = self._proof.theorems, self._proof.level
 
-    def to_json(self, first_row: int = 0) -> dict[str, Any]:
+    def json_fields(self) -> dict[str, Any]:
         from exactperc.networks.derivation.printing import latex_of
 
         return {
@@ -47,7 +47,7 @@ class BackwardPass(Result):
             "rows": dict(self._proof.rows),
         }
 
-    def summary(self, first_row: int = 0) -> dict[str, str]:
+    def text_lines(self) -> dict[str, str]:
         last = self._last.name
         meaning = f"{GRADIENT}u is the derivative of {last} by u"
         if self._last.indices:
