@@ -3,6 +3,7 @@
 A result holds its rows counted from 0. Only this module numbers them, as the command does from 1.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -23,14 +24,14 @@ class Rows:
 Text: TypeAlias = "str | Row | Rows | tuple[Text, ...] | Mapping[str, Text]"
 
 
-class Result:
+class Result(ABC):
+    @abstractmethod
     def json_fields(self) -> dict[str, Any]:
         """What JSON can hold, and each `Row` and `Rows` as such."""
-        raise NotImplementedError
 
+    @abstractmethod
     def text_lines(self) -> Mapping[str, Text]:
         """Labelled lines for a reader, the answer first."""
-        raise NotImplementedError
 
     def to_json(self, first_row: int = 0) -> dict[str, Any]:
         """The object that `--json` prints. Rows count from `first_row`; the command passes 1."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from exactperc.kernel.logic.terms import parts_of
-from tests.logic.semantics import Undefined, holds
+from tests.logic.semantics import Undefined, holds, mp
 
 REALS = [Fraction(n, 2) for n in range(-5, 7)] + [0, 1, 1, -1, Fraction(1, 8)]
 
@@ -49,6 +49,7 @@ SPECIAL = [
     {"f": lambda t: t * t, "g": lambda t: t * t},
     {"f": lambda t: int(t > 9)},
     {"f": lambda t: t * t, "g": lambda t: 2 * t},
+    {"x": mp.pi / 2},
     {"D": cover_table},
     {"x": independent_signs},
     {"x": independent_signs, "w": lambda i: (-1) ** int(i)},

@@ -121,7 +121,7 @@ def network(widths, K, p, q):
         "p": p,
         "q": q,
         "g": lambda layer, y: mp.tanh(y),
-        "loss": lambda j, y: (y - j) ** 2,
+        "cost": lambda j, y: (y - j) ** 2,
         "n": lambda layer: widths[int(layer)],
         "L": len(widths) - 1,
     }

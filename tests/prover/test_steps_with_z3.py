@@ -14,17 +14,9 @@ from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, canonical
 from exactperc.networks.derivation import derive
 from exactperc.prover.library import Library
+from tests.logic.deciding import COMPARISONS
 from tests.logic.notation import fact, formula
 from tests.prover.shipped import FILES
-
-HOLDS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 @cache
@@ -76,9 +68,11 @@ def confirmed(goal, zeros=(), products=(), scale=()):
         return False
     unknown = {c: z3.Real(f"d{i}") for i, c in enumerate(comparisons)}
     free = {p: z3.Real(f"p{i}") if any(p.terms) else exact[p] for i, p in enumerate(others)}
-    known = [HOLDS[fact.formula.head](unknown[fact.formula], 0) for fact in facts]
+    known = [COMPARISONS[fact.formula.head](unknown[fact.formula], 0) for fact in facts]
     return valid(
-        z3.Implies(z3.And(*known, residue(unknown, free) == 0), HOLDS[goal.head](unknown[goal], 0))
+        z3.Implies(
+            z3.And(*known, residue(unknown, free) == 0), COMPARISONS[goal.head](unknown[goal], 0)
+        )
     )
 
 

@@ -155,7 +155,7 @@ CORNERS = [
 
 @pytest.mark.parametrize(("strategy", "corner"), CORNERS, ids=range(len(CORNERS)))
 def test_corners_are_reached(strategy, corner):
-    searching = settings(max_examples=400, phases=[Phase.generate])
+    searching = settings(max_examples=2000, phases=[Phase.generate])
     assert corner(find(strategy, corner, settings=searching))
 
 

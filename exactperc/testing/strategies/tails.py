@@ -30,6 +30,7 @@ def tail_arguments(draw: st.DrawFn, *, max_n: int = 10**9) -> Tail:
     n = draw(st.integers(0, min(most, 2000)) | st.integers(0, most))
     p = draw(st.sampled_from([0.5, 0.0, 1.0]) | st.floats(0.01, 0.99) | st.floats(0, 1))
     centre, spread = round(n * p), round(5 * (n * p * (1 - p)) ** 0.5)
-    k = draw(st.integers(-1, n) | st.integers(centre - spread, centre + spread))
+    near_the_centre = st.integers(centre - spread, centre + spread)
+    k = draw(st.integers(-1, n) | near_the_centre | st.sampled_from([-1, n]))
     tails = (binomial_tail(n, k, p, upper=upper, log=log) for log in _BOTH for upper in _BOTH)
     return Tail(n, k, p, *map(float, tails))
