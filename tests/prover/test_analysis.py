@@ -71,3 +71,9 @@ def test_no_value_is_found_for_what_does_not_converge(limit, given):
 )
 def test_nothing_is_said_of_what_does_not_exist(statement):
     assert ep.claim(statement, seconds=0.5).verdict == "undecided"
+
+
+def test_a_gaussian_tail_is_bounded():
+    tail = "Integral(exp(-t^2/2)/sqrt(2*pi), (t, x, oo))"
+    assert ep.claim(f"{tail} <= exp(-x^2/2)/2", given=["x >= 0"], seconds=20).verdict == "verified"
+    assert ep.claim(f"{tail} <= exp(-x^2/2)/2", seconds=20).verdict == "refuted"

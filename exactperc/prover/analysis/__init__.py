@@ -19,8 +19,8 @@ def near_the_end(context: Context, goal: Term) -> Theorem:
     return eventually_true(context, goal)
 
 
-def by_antiderivatives(context: Context, goal: Term) -> Theorem:
-    """A comparison, once its integrals are worked out."""
+def by_values(context: Context, goal: Term) -> Theorem:
+    """A comparison, once its integrals and limits are worked out."""
     from exactperc.prover.analysis.integrals import without_integrals
 
     return without_integrals(context, goal)

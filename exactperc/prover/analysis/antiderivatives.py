@@ -71,7 +71,7 @@ class Integrator:
         if self._depth > _DEEPEST:
             raise self._stuck(integrand)
         polynomial = normal(integrand)
-        if any(atom.head == "/" for atom in atoms(polynomial)):
+        if any(atom.head == "/" and self.t in atom.free for atom in atoms(polynomial)):
             with suppress(Stuck):  # before the terms are parted, since their poles may cancel
                 return self._rational(polynomial.as_term())
         with suppress(Stuck):
@@ -140,9 +140,6 @@ class Integrator:
             if all(base.head in _WAVES and _is_natural(powers[base]) for base in others):
                 with suppress(Stuck):
                     return self._waves(factors, others)
-        for base in others:
-            if base.head in ("abs", "Max", "Min"):
-                return self._deeper(replaced(factors.as_term(), base, self._branch(base)))
         with suppress(Stuck):
             return self._rational(factors.as_term())
         with suppress(Stuck):
@@ -157,11 +154,6 @@ class Integrator:
                 unfolded = _IN_EXPONENTIALS[base.head](base.args[0])
                 return self._deeper(replaced(factors.as_term(), base, unfolded))
         raise self._stuck(factors.as_term())
-
-    def _branch(self, atom: Term) -> Term:
-        """What abs, Max or Min is, if it has no corner in the range."""
-        a, b = atom.args if atom.head != "abs" else (atom.args[0], -atom.args[0])
-        return b if self._is_negative(a - b) == (atom.head != "Min") else a
 
     def _exponential(self, k: int, c: Term, b: Term, a: Term) -> Term:
         """Of t^k exp(a t^2 + b t + c)."""
@@ -252,7 +244,7 @@ class Integrator:
                 yield u, _in_powers(integrand, u, s) / s / line[1]
             else:
                 with suppress(Rejected):
-                    if rate := normal(slope(u, t)):
+                    if rate := normal(_without_squared_roots(slope(u, t))):
                         top, bottom = in_lowest_terms(normal(integrand), rate)
                         yield u, replaced(top.as_term(), u, s) / replaced(bottom.as_term(), u, s)
 
@@ -274,3 +266,11 @@ def _as_sum(first: Term, second: Term) -> Term:
     u, v = first.args[0], second.args[0]
     head = "cos" if first.head == second.head else "sin"
     return (Term(head, u - v) + Term(head, u + v) * (-1 if second.head == "sin" else 1)) / 2
+
+
+def _without_squared_roots(term: Term) -> Term:
+    """The slope of erf(t/sqrt(2)) holds (1/sqrt(2))^2, where an integrand has 1/2."""
+    for root in {part for part in subterms(term) if part.head == "sqrt"}:
+        term = replaced(term, root**2, root.args[0])
+        term = replaced(term, (ONE / root) ** 2, ONE / root.args[0])
+    return term

@@ -11,6 +11,7 @@ from exactperc.prover import steps
 from exactperc.prover.analysis.expansions import Expander
 from exactperc.prover.analysis.horizon import X
 from exactperc.prover.analysis.laws import chain, follows, log, reverse, same
+from exactperc.prover.hypergeometric.shifts import is_inverse
 from exactperc.prover.steps import Stuck
 
 
@@ -32,6 +33,10 @@ def step(expander: Expander, atom: Term) -> Theorem:
         value = Term("+", (n + ONE / 2) * log(n), -n, (log(lift(2)) + log(PI)) / 2)
         return expander.estimate(atom, value, ONE / n, expander.holds(relation(n, ">=", 1)))
     definition, n, *others = atom.args
+    if is_inverse(atom):
+        (k,) = others
+        law = relation(atom, "==", ONE / factorial(k))
+        return follows(expander.context, law, expander.holds(relation(k, ">=", 0)))
     natural = expander.holds(relation(n, ">=", 0))
     if definition is FACTORIAL:
         positive = follows(expander.context, relation(atom, ">", 0), natural)

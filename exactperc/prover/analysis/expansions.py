@@ -43,6 +43,7 @@ from exactperc.prover.analysis.laws import chain, exp, follows, log, needed, non
 from exactperc.prover.rewriting.signs import Sign
 from exactperc.prover.steps import Stuck
 
+_MOST_MONOMIALS = 2  # in the expansion of one atom
 _HALF = lift(Fraction(1, 2))
 
 
@@ -170,11 +171,28 @@ class Expander:
             step = self.as_scale(atom) if is_logarithm else self._step(self, atom)
             if gap(step.formula):
                 simpler = step.formula.args[1]
-                step = chain(step, _equation(simpler, self.expansion(simpler)))
+                step = chain(step, self._compact(simpler))
             elif not self._is_final(atom):
                 raise Stuck(step.formula)
             self._expanded[atom] = step
         return self._expanded[atom]
+
+    def _compact(self, term: Term) -> Theorem:
+        """The term equals its expansion, in which one name stands for all that follows the
+        leading monomial. Products of long expansions would otherwise be longer still."""
+        found = self.expansion(term)
+        parts = coefficients(found.remainder)
+        if len(parts) > _MOST_MONOMIALS and self.small.keys() & set(atoms(found.remainder)):
+            with suppress(Stuck):
+                top = self._largest(map(self._exponent, parts))
+                steady = [m for m in parts if self._exponent(m) is top and not self._is_small(m)]
+                if [len(moving) for moving in steady] == [int(top is not ZERO)]:
+                    fact = self.leading(found.remainder.as_term()).fact
+                    short = fact.formula.args[1]
+                    return chain(
+                        _equation(term, found), fact, _equation(short, self.expansion(short))
+                    )
+        return _equation(term, found)
 
     def _replace(self, found: Reduction, atom: Term, equal: Theorem) -> None:
         if gap(equal.formula):
@@ -243,6 +261,9 @@ class Expander:
             raise Stuck(relation(leading, "!=", 0))
         return sign.side
 
+    def _largest(self, exponents: Iterable[Term]) -> Term:
+        return reduce(lambda a, b: a if self.direction(a - b) > 0 else b, dict.fromkeys(exponents))
+
     def parts(self, term: Term) -> Parts:
         found = self.expansion(term)
         while True:
@@ -276,8 +297,7 @@ class Expander:
             parts = coefficients(found.remainder)
             if not parts:
                 raise Stuck(relation(term, "!=", 0))
-            exponents = dict.fromkeys(map(self._exponent, parts))
-            top = reduce(lambda a, b: a if self.direction(a - b) > 0 else b, exponents)
+            top = self._largest(map(self._exponent, parts))
             largest = [moving for moving in parts if self._exponent(moving) is top]
             steady = [moving for moving in largest if not self._is_small(moving)]
             if steady and self._bounded.keys().isdisjoint(a for m in steady for a in m):

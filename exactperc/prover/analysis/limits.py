@@ -22,14 +22,7 @@ from exactperc.prover.analysis.laws import carried, follows, needed, shown
 from exactperc.prover.search.context import Context
 from exactperc.prover.steps import Stuck
 
-_ORDERS = (
-    1,
-    2,
-    3,
-    4,
-    6,
-    8,
-)  # of the Taylor polynomials, each tried if the one before was too short
+_ORDERS = (1, 2, 3, 4, 6, 8)  # of the Taylor polynomials, tried in turn
 _SIDES = {
     "limit_at_infinity": (0,),
     "limit_from_above": (1,),

@@ -5,17 +5,23 @@ from itertools import permutations, product
 
 from exactperc.kernel.instances.closed_forms import BINOMIAL
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, Polynomial, canonical, normal
+from exactperc.kernel.logic.polynomials import UNIT, Polynomial, canonical, normal, total
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import applied, substitute
-from exactperc.kernel.logic.terms import ZERO, Term, relation, subterms
+from exactperc.kernel.logic.terms import ONE, ZERO, Term, lift, relation, subterms
+from exactperc.prover.algebra.monomials import in_lowest_terms
 from exactperc.prover.analysis import counting
+from exactperc.prover.analysis.antiderivatives import power
 from exactperc.prover.analysis.expansions import Expander
 from exactperc.prover.analysis.horizon import X
 from exactperc.prover.analysis.integrals import compared
-from exactperc.prover.analysis.laws import alike, chain, needed, same
-from exactperc.prover.hypergeometric.summing import closed_form
-from exactperc.prover.rewriting import ranges
+from exactperc.prover.analysis.known_series import like
+from exactperc.prover.analysis.laws import alike, chain, log, needed, same
+from exactperc.prover.hypergeometric.identities import irreducible_factors
+from exactperc.prover.hypergeometric.summing import by_telescoping, closed_form
+from exactperc.prover.hypergeometric.zeilberger import certificate
+from exactperc.prover.rewriting import ranges, relations
+from exactperc.prover.rewriting.fractions import together
 from exactperc.prover.rewriting.rewriter import Rewriter
 from exactperc.prover.rewriting.signs import SignedContext
 from exactperc.prover.rewriting.summands import replaced
@@ -52,6 +58,12 @@ def step(expander: Expander, atom: Term) -> Theorem:
     is_row = term.head == "call" and term.args[0] is BINOMIAL and term.args[2] is _K
     if atom.head == "sum" and is_row and low is ZERO and _K not in term.args[1].free:
         return counting.start_of_row(expander, atom, term.args[1])
+    for known in like(term, _K) if atom.head == "sum" and low is ZERO else ():
+        written = sums.sum_of(known.term, _K, low, high)
+        if canonical(written) is canonical(atom) and X not in known.term.free:
+            given = map(expander.holds, [relation(high, ">=", 0), *known.conditions])
+            close = expander.estimate(written, known.value, known.error(high), *given)
+            return chain(same(atom, written), close)
     # The search runs with a plain integer for the end, and with some terms in the range.
     general = replaced(atom, expander.variable, _END)
     if X in general.free:
@@ -65,7 +77,28 @@ def step(expander: Expander, atom: Term) -> Theorem:
 
 
 def _sum(context: SignedContext, atom: Term) -> Theorem:
-    return closed_form(context, atom) or _telescoped(context, atom)
+    with suppress(Stuck):
+        return closed_form(context, atom) or _telescoped(context, atom)
+    return _by_known_series(context, atom)
+
+
+def _by_known_series(context: SignedContext, atom: Term) -> Theorem:
+    """The sum is a multiple of a known one, plus one that Gosper's algorithm can do."""
+    function, low, high = atom.args
+    summand, last = substitute(applied(function, _K), {_K: _K + low}), canonical(high - low)
+    moved = sums.sum_of(summand, _K, ZERO, last)
+    shift = needed(relations.moved(context, atom, -low, backwards=False))
+    inside = context.plus(rules.assume(relation(_K, ">=", 0)))
+    for known in like(summand, _K):
+        found = certificate(inside, _K, [[summand, known.term]])
+        if found and found.weights[0]:
+            mine, theirs = in_lowest_terms(found.weights[0], found.weights[1] * -1)
+            factor = theirs.as_term() / mine.as_term()
+            rest = sums.sum_of(summand - factor * known.term, _K, ZERO, last)
+            if equal := closed_form(context, rest) if normal(rest) else same(rest, ZERO):
+                value = equal.formula.args[1] + (moved - rest)
+                return rules.combine(relation(atom, "==", value), [(UNIT, shift), (UNIT, equal)])
+    raise Stuck(relation(atom, "==", atom), remark="no closed form was found")
 
 
 def _telescoped(context: SignedContext, atom: Term) -> Theorem:
@@ -104,4 +137,24 @@ def _antidifference(summand: Polynomial, k: Term) -> Term | None:
 
 
 def _product(context: SignedContext, atom: Term) -> Theorem:
-    raise Stuck(relation(atom, "==", atom), remark="no closed form was found")
+    """A product of a rational function whose factors cancel with later ones."""
+    function, low, high = atom.args
+    inside = context.inside(low, high)
+    k, factor = inside.index, applied(function, inside.index)
+    over = together(inside.context, normal(factor))
+    logarithm = _logarithm(over.numerator)
+    for reciprocal in over.reciprocals:
+        logarithm -= _logarithm(normal(reciprocal.args[1]))
+    logarithms = _antidifference(logarithm, k)
+    if logarithms is None:
+        raise Stuck(relation(atom, "==", atom), remark="no closed form was found")
+    powers = normal(logarithms).terms.items()
+    partial = Term("*", ONE, ONE, *(power(log_of.args[0], lift(c)) for (log_of,), c in powers))
+    start, end = (substitute(partial, {k: place}) for place in (low - 1, high))
+    return by_telescoping(context, relation(atom, "==", end / canonical(start)))
+
+
+def _logarithm(polynomial: Polynomial) -> Polynomial:
+    """As a sum over its factors. A constant factor is dropped, and the proof then fails."""
+    found = irreducible_factors(polynomial)
+    return total(normal(log(factor)) * times for factor, times in found.items())

@@ -10,7 +10,7 @@ from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh
-from exactperc.kernel.logic.terms import Rational, Term, lift, parts_of_exists, relation
+from exactperc.kernel.logic.terms import LIMITS, Rational, Term, lift, parts_of_exists, relation
 from exactperc.prover import analysis, inequalities
 from exactperc.prover.rewriting.comparing import by_induction, by_rewriting
 from exactperc.prover.rewriting.signs import is_index
@@ -63,7 +63,12 @@ METHODS = [
         ),
         weight=2,
     ),
-    Method("antiderivatives", analysis.by_antiderivatives, lambda heads: "integral" in heads, 3),
+    Method(
+        "the values of limits and integrals",
+        analysis.by_values,
+        lambda heads: bool(heads & {"integral", *LIMITS}),
+        weight=3,
+    ),
     Method("squares, derivatives and known bounds", inequalities.inequality, weight=3),
     Method(
         "standard bounds",
