@@ -35,8 +35,8 @@ def step(expander: Expander, atom: Term) -> Theorem:
     definition, n, *others = atom.args
     if is_inverse(atom):
         (k,) = others
-        law = relation(atom, "==", ONE / factorial(k))
-        return follows(expander.context, law, expander.holds(relation(k, ">=", 0)))
+        plain = relation(atom, "==", ONE / factorial(k))
+        return follows(expander.context, plain, expander.holds(relation(k, ">=", 0)))
     natural = expander.holds(relation(n, ">=", 0))
     if definition is FACTORIAL:
         positive = follows(expander.context, relation(atom, ">", 0), natural)

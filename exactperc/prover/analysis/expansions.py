@@ -6,7 +6,6 @@ which lie between -1 and 1. A small atom names a term with an expansion of its o
 place only if the leading terms cancel.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
@@ -35,11 +34,21 @@ from exactperc.prover.analysis.horizon import (
     Horizon,
     X,
     beyond,
-    function_in,
+    coefficients,
     some_positive,
     vanishes,
 )
-from exactperc.prover.analysis.laws import chain, exp, follows, log, needed, nonzero, shown, size
+from exactperc.prover.analysis.laws import (
+    chain,
+    exp,
+    exp_positive,
+    follows,
+    log,
+    needed,
+    nonzero,
+    size,
+)
+from exactperc.prover.analysis.vanishing import Vanishing
 from exactperc.prover.rewriting.signs import Sign
 from exactperc.prover.steps import Stuck
 
@@ -80,14 +89,14 @@ class Expander:
         self.constants, self.context = constants, constants.context
         self.variable, self.order, self._step = variable, order, step
         self.horizon = Horizon(self.context)
+        self.vanishing = Vanishing(self)
         self.small: dict[Term, Theorem] = {}  # each small atom equals its expansion
         self.taylor_errors: set[Term] = set()
         self.needs_more_terms = False
-        self._bounded: dict[Term, Theorem] = {}
+        self.bounded: dict[Term, Theorem] = {}
         self._scales: set[Term] = set()
         self._expanded: dict[Term, Theorem] = {}
         self._leading: dict[Term, Leading] = {}
-        self._vanishing: dict[Term, Theorem] = {}
         self._logarithms: dict[Term, Theorem] = {}
 
     def unsettled(self, polynomial: Polynomial) -> Stuck:
@@ -111,7 +120,9 @@ class Expander:
         """term == exp(log(term)), for the variable or one of its repeated logarithms."""
         if term not in self._logarithms:
             negative = some_positive(lambda d: beyond(d, relation(-term, "<", 0)))
-            below = self.horizon.eventually(follows(self.context, negative, self._grows(term)))
+            below = self.horizon.eventually(
+                follows(self.context, negative, self.vanishing.grows(term))
+            )
             positive = steps.restated(below, relation(term, ">", 0))
             law = steps.instance(rules.axiom("exp_log"), [term], positive)
             goal = relation(term, "==", self.scale(log(term)))
@@ -126,10 +137,8 @@ class Expander:
         for meaning in self.small.values():
             if meaning.formula.args[1] is term:
                 return meaning
-        vanishing, meaning = self.vanishing(polynomial), self.horizon.named(term)
-        name = meaning.formula.args[0]
-        self.small[name] = meaning
-        self._vanishing[name] = self.horizon.vanishing(name, vanishing, fact=meaning)
+        meaning = self.vanishing.named(polynomial)
+        self.small[meaning.formula.args[0]] = meaning
         return meaning
 
     def estimate(self, atom: Term, value: Term, error: Term, *given: Theorem) -> Theorem:
@@ -147,7 +156,7 @@ class Expander:
         name = meaning.formula.args[0]
         zeros = [(normal(divisor), meaning), (normal(error), inverse)]
         share = rules.combine(relation(name * divisor, "==", error), zeros)
-        self._bounded[name] = follows(self.context, relation(size(name), "<=", 1), close, share)
+        self.bounded[name] = follows(self.context, relation(size(name), "<=", 1), close, share)
         product = follows(self.context, relation(name * bound, "==", error), close, share)
         exact, opposite = error.args
         return steps.restated(product, relation(exact, "==", name * bound - opposite))
@@ -163,7 +172,7 @@ class Expander:
         return found
 
     def _is_final(self, atom: Term) -> bool:
-        return atom in self._scales or atom in self.small or atom in self._bounded
+        return atom in self._scales or atom in self.small or atom in self.bounded
 
     def _of_atom(self, atom: Term) -> Theorem:
         if atom not in self._expanded:
@@ -300,7 +309,7 @@ class Expander:
             top = self._largest(map(self._exponent, parts))
             largest = [moving for moving in parts if self._exponent(moving) is top]
             steady = [moving for moving in largest if not self._is_small(moving)]
-            if steady and self._bounded.keys().isdisjoint(a for m in steady for a in m):
+            if steady and self.bounded.keys().isdisjoint(a for m in steady for a in m):
                 break
             self._refine(found, [] if steady else largest)
         c = parts[steady[0]].as_term()
@@ -325,13 +334,10 @@ class Expander:
         if w is ZERO:
             return rules.combine(goal, products=[Product(_HALF.label)])
         half = rules.combine(relation(ONE / 2, ">", 0), products=[Product(_HALF.label)])
-        return follows(self.context, goal, self.horizon.within(self._vanishing[w], half))
+        return follows(self.context, goal, self.horizon.within(self.vanishing.of(normal(w)), half))
 
     def _exp_zero(self) -> Theorem:
         return follows(self.context, relation(exp(ZERO), "==", 1))
-
-    def _exp_positive(self, exponent: Term) -> Theorem:
-        return follows(self.context, relation(exp(exponent), ">", 0))
 
     def constant_nonzero(self, c: Term) -> Theorem:
         if fact := self.context.establish(relation(c, "!=", 0)):
@@ -344,7 +350,7 @@ class Expander:
         leading = self.leading(term)
         if not (sign := self.constants.sign(leading.coefficient)):
             raise Stuck(relation(leading.coefficient, ">", 0))
-        facts = [sign.fact, self._exp_positive(leading.exponent), positive_factor(leading)]
+        facts = [sign.fact, exp_positive(self.context, leading.exponent), positive_factor(leading)]
         goal = relation(term if sign.side > 0 else -term, ">", 0)
         zeros = [(UNIT * sign.side, leading.fact)]
         return Sign(sign.side, rules.combine(goal, zeros, [Product(1, facts)]))
@@ -374,111 +380,10 @@ class Expander:
             law = rules.detach(law, self.holds(law.formula.args[0]))
         return law
 
-    # Vanishing
-
-    def vanishing(self, polynomial: Polynomial) -> Theorem:
-        """That an expansion vanishes, each of whose monomials does."""
-        parts = []
-        for moving, coefficient in coefficients(polynomial).items():
-            part = self._product_vanishes(moving)
-            parts.append(self._times(coefficient.as_term(), part) if coefficient - UNIT else part)
-        parts = parts or [self._times(ZERO, self._grows(self.variable))]
-        while len(parts) > 1:  # pair by pair, which keeps most of the sums short
-            first, second, *parts = parts
-            both = function_in(first) + function_in(second)
-            parts.append(self.horizon.vanishing(both, first, second))
-        return rules.restate(parts[0], vanishes(polynomial.as_term()))
-
-    def _times(self, constant: Term, vanishing: Theorem) -> Theorem:
-        return self.horizon.vanishing(constant * function_in(vanishing), vanishing)
-
-    def _product_vanishes(self, moving: Monomial) -> Theorem:
-        key = of_atoms(*moving).as_term()
-        if key not in self._vanishing:
-            *others, last = sorted(moving, key=lambda atom: atom in self._bounded)
-            if not others:
-                fact = self._falls(last.args[0])
-            elif last in self._bounded:
-                first = self._product_vanishes(tuple(others))
-                product = function_in(first) * last
-                fact = self.horizon.vanishing(product, first, fact=self._bounded[last])
-            else:
-                first, second = map(self._product_vanishes, (tuple(others), (last,)))
-                product = function_in(first) * function_in(second)
-                fact = self.horizon.vanishing(product, first, second)
-            self._vanishing[key] = fact
-        return self._vanishing[key]
-
-    def _grows(self, term: Term) -> Theorem:
-        """That exp(-term) vanishes, for the variable or one of its repeated logarithms."""
-        key = exp(-term)
-        if key not in self._vanishing:
-            if term is self.variable:
-                low = shown(self.context, -term, "<", ONE - X) if term is X else None
-                low = low or steps.instance(rules.axiom("floor_above"), [X])
-                fact = steps.restated(low, relation(-term, "<", ONE - X))
-                self._vanishing[key] = self.horizon.vanishing(key, fact=fact)
-            else:
-                (inner,) = term.args
-                fact = steps.restated(self.as_scale(inner), relation(exp(term), "==", inner))
-                self._vanishing[key] = self.horizon.vanishing(key, self._grows(inner), fact=fact)
-        return self._vanishing[key]
-
-    def _falls(self, exponent: Term) -> Theorem:
-        """That exp(exponent) vanishes."""
-        logarithms = sorted(atoms(normal(exponent)), key=by_order)
-        first, last = logarithms[0], logarithms[-1]
-        is_tower = all(self.depth(atom) is not None for atom in logarithms)
-        if is_tower and not normal(exponent + first):
-            fact = self._grows(first)
-        elif is_tower and not normal(exponent + first - last):
-            fact = self._beats_logarithm(first, last)
-        else:
-            leading = self.leading(exponent)
-            c, grown = leading.coefficient, leading.exponent
-            negative = self.constants.positive(-c)
-            below = Product(1, [negative, self._exp_positive(grown), leading.above_half])
-            goal = relation(exponent, "<=", c / 2 * exp(grown))
-            bound = rules.combine(goal, [(UNIT * -1, leading.fact)], [below])
-            return self._faster(bound)
-        return rules.restate(fact, vanishes(exp(exponent)))
-
-    def _faster(self, bound: Theorem) -> Theorem:
-        """From exponent <= c*s, where c < 0 and the scale s grows."""
-        exponent, (c, scale) = bound.formula.args[0], bound.formula.args[1].args
-        falling = -scale.args[0]
-        slower = self._product_vanishes((canonical(self.scale(falling)),))
-        slower = rules.restate(slower, vanishes(exp(falling)))
-        negative = steps.restated(self.constants.positive(-c), relation(c, "<", 0))
-        return self.horizon.vanishing(exp(exponent), slower, negative, fact=bound)
-
-    def _beats_logarithm(self, first: Term, last: Term) -> Theorem:
-        """exp(last - first) vanishes, where `last` is a repeated logarithm of `first`."""
-        (inner,) = last.args
-        if inner is first:
-            law = follows(self.context, relation(last - exp(last), "<=", -exp(last) / 2))
-            goal = relation(last - first, "<=", -_HALF * exp(last))
-            bound = rules.combine(goal, [(UNIT, self.as_scale(first))], [Product(1, [law])])
-            return self._faster(bound)
-        halves = [last - inner, inner - first]
-        both = self._product_vanishes(tuple(canonical(self.scale(half)) for half in halves))
-        law = steps.instance(rules.axiom("exp_add"), halves)
-        fact = steps.restated(law, relation(exp(last - first), "==", function_in(both)))
-        return self.horizon.vanishing(exp(last - first), both, fact=fact)
-
 
 def positive_factor(leading: Leading) -> Theorem:
     products = [Product(1, [leading.above_half]), Product(_HALF.label)]
     return rules.combine(relation(leading.factor, ">", 0), products=products)
-
-
-def coefficients(polynomial: Polynomial) -> dict[Monomial, Polynomial]:
-    """The constant that multiplies each product of the atoms that move with x."""
-    found = defaultdict(list)
-    for monomial, c in polynomial.terms.items():
-        moving = tuple(atom for atom in monomial if X in atom.free)
-        found[moving].append((tuple(atom for atom in monomial if X not in atom.free), c))
-    return {moving: Polynomial(terms) for moving, terms in found.items()}
 
 
 def _equation(term: Term, found: Reduction) -> Theorem:

@@ -9,8 +9,8 @@ from exactperc.kernel.logic.terms import ONE, PI, ZERO, Term, is_integer, lift, 
 from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import atoms
 from exactperc.prover.analysis import counting, integrals, series
-from exactperc.prover.analysis.expansions import Expander, Parts, coefficients, positive_factor
-from exactperc.prover.analysis.horizon import X
+from exactperc.prover.analysis.expansions import Expander, Parts, positive_factor
+from exactperc.prover.analysis.horizon import X, coefficients
 from exactperc.prover.analysis.laws import (
     chain,
     exp,
@@ -73,7 +73,7 @@ def _taylor(expander: Expander, atom: Term, centre: Term, w: Term) -> Theorem:
     radius = (ONE - centre**2) / 2 if atom.head == "acos" else ONE
     flat = flatness(expander.constants, function, radius, expander.order)
     positive, law = expander.horizon.witness(flat)
-    near = expander.horizon.within(expander.vanishing(normal(w)), positive)
+    near = expander.horizon.within(expander.vanishing.of(normal(w)), positive)
     estimate = expander.estimated(steps.instance(law, [w], near))
     expander.taylor_errors.add(estimate.formula.args[1].args[0].args[0])
     found = expander.expansion(estimate.formula.args[1])
@@ -164,6 +164,7 @@ def _by_sign(expander: Expander, atom: Term, u: Term) -> Theorem:
 
 
 def _floor(expander: Expander, atom: Term, u: Term) -> Theorem:
+    """Its value if it settles on one, and otherwise within 1 of its argument."""
     parts = expander.parts(u)
     number = parts.constant.constant()
     for n in () if parts.large or number is None else (number // 1, number // 1 - 1):

@@ -5,10 +5,12 @@ Thresholds that are only known to exist, and names for long terms, are assumptio
 removes them all at the end.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from itertools import count
 
 from exactperc.kernel.logic import rules
+from exactperc.kernel.logic.polynomials import Monomial, Polynomial
 from exactperc.kernel.logic.rules import Product, Theorem
 from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import (
@@ -43,6 +45,15 @@ def some_positive(formula: Callable[[Term], Term]) -> Term:
 
 def function_in(vanishing: Theorem) -> Term:
     return vanishing.formula.args[0].args[0].args[1]
+
+
+def coefficients(polynomial: Polynomial) -> dict[Monomial, Polynomial]:
+    """The constant that multiplies each product of the atoms that move with x."""
+    found = defaultdict(list)
+    for monomial, c in polynomial.terms.items():
+        moving = tuple(atom for atom in monomial if X in atom.free)
+        found[moving].append((tuple(atom for atom in monomial if X not in atom.free), c))
+    return {moving: Polynomial(terms) for moving, terms in found.items()}
 
 
 class Horizon:

@@ -9,7 +9,7 @@ from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import ONE, Term, lift, relation, subterms
 from exactperc.prover.analysis.antiderivatives import power
 from exactperc.prover.analysis.counting import binomial, factorial, is_factorial
-from exactperc.prover.analysis.laws import exp, size
+from exactperc.prover.analysis.laws import exp, log, size
 
 
 class Series(NamedTuple):
@@ -32,6 +32,17 @@ def like(summand: Term, k: Term) -> Iterator[Series]:
             r = canonical(top - bottom if k in bottom.free else bottom)
             if k not in r.free:
                 yield _negative_binomial(x, r, k)
+    if x is not ONE:
+        yield _logarithmic(x, k)
+
+
+def _logarithmic(x: Term, k: Term) -> Series:
+    return Series(
+        x ** (k + 1) / (k + 1),
+        -log(ONE - x),
+        lambda n: x / (ONE - size(x)) * x ** (n + 1),
+        [relation(size(x), "<", 1)],
+    )
 
 
 def _exponential(x: Term, k: Term) -> Series:

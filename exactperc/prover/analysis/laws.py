@@ -1,7 +1,7 @@
 """Small inferences that the rest of the package shares."""
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.polynomials import UNIT, canonical, gap
+from exactperc.kernel.logic.polynomials import UNIT, canonical
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import fresh, substitute
 from exactperc.kernel.logic.terms import FALSE, Term, parts_of, relation, statement
@@ -79,8 +79,8 @@ def nonzero(term: Term, side: int, positive: Theorem) -> Theorem:
     return steps.nonzero(relation(term, "!=", 0), rules.Product(1, [positive]), UNIT * side)
 
 
-def is_trivial(equation: Theorem) -> bool:
-    return not gap(equation.formula)
+def exp_positive(context: Context, exponent: Term) -> Theorem:
+    return follows(context, relation(exp(exponent), ">", 0))
 
 
 def size(term: Term) -> Term:

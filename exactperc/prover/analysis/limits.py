@@ -7,11 +7,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from exactperc.kernel.logic import rules
-from exactperc.kernel.logic.convergence import eventually
-from exactperc.kernel.logic.polynomials import UNIT, canonical
+from exactperc.kernel.logic.polynomials import UNIT
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import opened, substitute
-from exactperc.kernel.logic.terms import FALSE, ONE, Term, parts_of, parts_of_exists, relation
+from exactperc.kernel.logic.terms import FALSE, ONE, Term, parts_of_exists, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.arithmetic import Arithmetic
 from exactperc.prover.analysis import functions, series
@@ -71,7 +70,7 @@ def converging(context: Context, limit: Term) -> Theorem:
             error = approach.along(side, body) - value
             goal = relation(error, "==", parts.small.as_term())
             equal = rules.combine(goal, [(UNIT, plain), (UNIT, parts.fact), *difference.zeros])
-            errors[side] = horizon.vanishing(error, expander.vanishing(parts.small), fact=equal)
+            errors[side] = horizon.vanishing(error, expander.vanishing.of(parts.small), fact=equal)
 
         def close(given: list[Theorem], goal: Term) -> Theorem:
             facts = {side: horizon.within(error, given[0]) for side, error in errors.items()}
@@ -85,35 +84,23 @@ def converging(context: Context, limit: Term) -> Theorem:
 
 
 def eventually_true(context: Context, goal: Term) -> Theorem:
-    """A goal that the kernel's `eventually` made."""
-    _, (_, law) = parts_of_exists(goal) or ([], [])
-    variable, body = opened(law.args[0], context.variables)
-    near = parts_of(body)[1]
-    points = [Term("real", label="_none"), *(side for bound in near[:2] for side in bound.args)]
-    for head, count in (("limit_at", 3), ("limit_from_above", 2), ("limit_from_below", 2)):
-        for point in points if variable.head == "real" and len(near) >= count else ():
-            if head == "limit_at" and near[2].head == "!=":
-                point = near[2].args[1]
-            function, condition = Term("bind", variable, variable), _after(body, count)
-            if variable not in point.free and _is(goal, Term(head, function, point), condition):
-                return _eventually(
-                    context, Approach(variable, point, _SIDES[head]), condition, goal
-                )
-    return _eventually(context, Approach(variable, ONE, (0,)), _after(body, 1), goal)
+    """A goal that the kernel's `eventually` made. Its first premises tell the kind of limit."""
+    (d,), (_, law) = parts_of_exists(goal) or ([], [])
+    variable, condition = opened(law.args[0], context.variables)
+    first, condition = condition.args
+    approach = Approach(variable, ONE, (0,))
+    if first.head == "<":
+        second, condition = condition.args
+        if d not in first.free:
+            approach = Approach(variable, first.args[0], (1,))
+        elif d not in second.free:
+            approach = Approach(variable, second.args[1], (-1,))
+        else:
+            apart, condition = condition.args
+            approach = Approach(variable, apart.args[1], (1, -1))
 
-
-def _after(formula: Term, premises: int) -> Term:
-    return _after(formula.args[1], premises - 1) if premises else formula
-
-
-def _is(goal: Term, limit: Term, condition: Term) -> bool:
-    return canonical(eventually(limit, limit.args[0].args[0], condition)) is canonical(goal)
-
-
-def _eventually(context: Context, approach: Approach, condition: Term, goal: Term) -> Theorem:
     def attempt(expander: Expander) -> Theorem:
-        along = {side: approach.along(side, condition) for side in approach.sides}
-        facts = {side: expander.holds(formula) for side, formula in along.items()}
+        facts = {side: expander.holds(approach.along(side, condition)) for side in approach.sides}
         return _near_the_end(expander, approach, facts, goal)
 
     return _by_longer_expansions(context, approach, attempt)
