@@ -140,6 +140,12 @@ class Integrator:
             if all(base.head in _WAVES and _is_natural(powers[base]) for base in others):
                 with suppress(Stuck):
                     return self._waves(factors, others)
+        if (
+            k is exponent is ZERO
+            and len(others) == 1
+            and (arc := self._arc(others[0], powers[others[0]]))
+        ):
+            return constant * arc
         with suppress(Stuck):
             return self._rational(factors.as_term())
         with suppress(Stuck):
@@ -154,6 +160,19 @@ class Integrator:
                 unfolded = _IN_EXPONENTIALS[base.head](base.args[0])
                 return self._deeper(replaced(factors.as_term(), base, unfolded))
         raise self._stuck(factors.as_term())
+
+    def _arc(self, base: Term, p: Term) -> Term | None:
+        """Of the square root of a quadratic, or of its reciprocal."""
+        quadratic = self._coefficients(base, 2)
+        if not quadratic or quadratic[2] is ZERO or canonical(p**2 * 4) is not ONE:
+            return None
+        c, b, a = quadratic
+        rate, d = a * self.t * 2 + b, b**2 - a * c * 4
+        if self._is_negative(a):
+            plain = Term("acos", canonical(rate / sqrt(d))) / sqrt(canonical(-a))
+        else:
+            plain = log(rate / 2 + sqrt(a) * sqrt(base)) / sqrt(a)
+        return plain if p.label < 0 else (rate * sqrt(base) / 4 - d * plain / 8) / a
 
     def _exponential(self, k: int, c: Term, b: Term, a: Term) -> Term:
         """Of t^k exp(a t^2 + b t + c)."""

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, canonical, normal
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import Term, relation
+from exactperc.kernel.logic.terms import PI, Term, lift, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.equations import Equations, Pivot, Reduction
-from exactperc.prover.algebra.monomials import atoms
+from exactperc.prover.algebra.monomials import atoms, ratio
 from exactperc.prover.inequalities import inequality
 from exactperc.prover.rewriting.fractions import together
 from exactperc.prover.rewriting.rewriter import Rewriter
@@ -43,7 +43,7 @@ class Constants:
             Pivot(fact, atom, 1, UNIT)
             for atom in atoms(polynomial)
             if atom.head in ("sin", "cos", "atan", "acos")
-            for fact in self.context.marked_for(atom, unfolding=False)
+            for fact in self.context.marked_for(_as_marked(atom), unfolding=False)
             if fact and fact.formula.head == "==" and canonical(fact.formula.args[0]) is atom
         ]
 
@@ -81,3 +81,9 @@ class Constants:
             with suppress(Stuck):
                 return Sign(side, inequality(context, relation(term * side, ">", 0)))
         return None
+
+
+def _as_marked(atom: Term) -> Term:
+    """The marks write pi/4 where the normal form has (1/4)*pi."""
+    share = ratio(normal(PI), normal(atom.args[0]))
+    return Term(atom.head, PI / lift(share)) if share and share > 1 else atom

@@ -10,8 +10,9 @@ from exactperc.kernel.logic.terms import ONE, PI, ZERO, Term, lift, relation
 from exactperc.prover import steps
 from exactperc.prover.analysis.expansions import Expander
 from exactperc.prover.analysis.horizon import X
-from exactperc.prover.analysis.laws import chain, follows, log, reverse, same
+from exactperc.prover.analysis.laws import chain, follows, log, needed, reverse, same
 from exactperc.prover.hypergeometric.shifts import is_inverse
+from exactperc.prover.rewriting import relations
 from exactperc.prover.steps import Stuck
 
 
@@ -44,8 +45,6 @@ def step(expander: Expander, atom: Term) -> Theorem:
     if definition is BINOMIAL:
         return _binomial(expander, atom, natural)
     if definition is COVER:
-        if not normal(n - lift(2) * others[0]):
-            return _at_capacity(expander, atom, *others)
         law = expander.conclusion(steps.instance(rules.unfold(COVER)[1], [n - 1, *others]))
         return chain(same(atom, law.formula.args[0]), law)
     raise Stuck(relation(atom, "==", atom), remark=f"the growth of {definition.label} is not known")
@@ -68,24 +67,26 @@ def _binomial(expander: Expander, atom: Term, natural: Theorem) -> Theorem:
 
 
 def start_of_row(expander: Expander, atom: Term, n: Term) -> Theorem:
-    """The sum of binomial(n, k) from 0 to m, where m stays away from the middle."""
-    function, _, m = atom.args
-    with suppress(Stuck):
-        before = expander.holds(relation(n - lift(2) * m, ">", 0))
-        distance = before.formula.args[0]
+    """The sum of binomial(n, k) from 0 to m."""
+    context, (function, _, m), whole = expander.context, atom.args, lift(2) ** n
+    natural, distance = expander.holds(relation(n, ">=", 0)), n - lift(2) * m
+    is_central = normal(distance).constant() is not None
+    if not is_central and expander.sign(distance).side > 0:
         value = (n - m) * binomial(n, m) / distance
-        error = value * n / distance / distance
-        return expander.estimate(atom, value, error, expander.holds(relation(m, ">=", 0)), before)
-    expander.holds(relation(n - lift(2) * m, "<", -2))
+        given = map(expander.holds, (relation(m, ">=", 0), relation(distance, ">", 0)))
+        return expander.estimate(atom, value, value * n / distance / distance, *given)
+    with suppress(Stuck):
+        is_full = expander.holds(relation(m, ">=", n))
+        return follows(context, relation(atom, "==", whole), natural, is_full)
     rest = Term("sum", function, ZERO, Term("+", n, -m, -ONE))
-    given = relation(-1, "<=", m), relation(m, "<=", n), relation(n, ">=", 0)
-    whole = relation(atom + rest, "==", lift(2) ** n)
-    law = follows(expander.context, whole, *map(expander.holds, given))
-    return rules.combine(relation(atom, "==", lift(2) ** n - rest), [(UNIT, law)])
-
-
-def _at_capacity(expander: Expander, atom: Term, n: Term) -> Theorem:
-    twice = lift(2) * n
-    half = relation(Term("call", COVER, twice, n), "==", lift(2) ** twice / 2)
-    law = follows(expander.context, half, expander.holds(relation(n, ">=", 1)))
-    return chain(same(atom, half.args[0]), law)
+    ends = [expander.holds(end) for end in (relation(-1, "<=", m), relation(m, "<=", n))]
+    law = follows(context, relation(atom + rest, "==", whole), *ends, natural)
+    if not is_central:
+        return rules.combine(relation(atom, "==", whole - rest), [(UNIT, law)])
+    # The two parts of the row then differ by a few terms.
+    short, long = sorted((atom, rest), key=lambda part: normal(part.args[2] - m).constant() or 0)
+    inside = context.plus(expander.holds(relation(short.args[2], ">=", 0)))
+    split = needed(relations.cut(inside, long, short.args[2]))
+    side, between = 1 if long is atom else -1, split.formula.args[1].args[1]
+    goal = relation(atom, "==", (whole + between * side) / 2)
+    return rules.combine(goal, [(normal(ONE / 2), law), (normal(lift(side) / 2), split)])

@@ -29,6 +29,7 @@ from exactperc.kernel.logic.terms import ONE, ZERO, Term, lift, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.equations import Equations, Pivot, Reduction
 from exactperc.prover.algebra.monomials import atoms, quotient
+from exactperc.prover.analysis import nested
 from exactperc.prover.analysis.constants import Constants
 from exactperc.prover.analysis.horizon import (
     Horizon,
@@ -49,6 +50,7 @@ from exactperc.prover.analysis.laws import (
     size,
 )
 from exactperc.prover.analysis.vanishing import Vanishing
+from exactperc.prover.inequalities import inequality
 from exactperc.prover.rewriting.signs import Sign
 from exactperc.prover.steps import Stuck
 
@@ -361,14 +363,16 @@ class Expander:
 
     def holds(self, formula: Term) -> Theorem:
         """A comparison that is true for large x."""
-        if formula.head == "implies":
+        if formula.head == "implies" and formula.args[0].is_comparison:
             with suppress(Stuck):
                 return rules.discharge(formula.args[0], self.holds(formula.args[1]))
             premise = rules.assume(formula.args[0])
             clash = steps.contradiction(premise, self.holds(steps.opposite(premise.formula)))
             return rules.discharge(premise.formula, rules.absurd(clash, formula.args[1]))
-        if not formula.is_comparison or formula.head == "==" or X not in formula.free:
-            return needed(self.context.establish(formula))
+        if not formula.is_comparison:
+            return self.context.establish(formula) or nested.condition(self.context, formula)
+        if formula.head == "==" or X not in gap(formula).as_term().free:
+            return self.context.establish(formula) or inequality(self.context, formula)
         side, fact = self.sign(gap(formula).as_term())
         if formula.head == "!=":
             return steps.nonzero(formula, Product(1, [fact]), UNIT * side)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, canonical, normal, total
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.terms import ONE, PI, ZERO, Term, is_integer, lift, relation
+from exactperc.kernel.logic.terms import LIMITS, ONE, PI, ZERO, Term, is_integer, lift, relation
 from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import atoms
-from exactperc.prover.analysis import counting, integrals, series
+from exactperc.prover.analysis import counting, integrals, nested, series
 from exactperc.prover.analysis.expansions import Expander, Parts, positive_factor
 from exactperc.prover.analysis.horizon import X, coefficients
 from exactperc.prover.analysis.laws import (
@@ -63,6 +63,8 @@ def step(expander: Expander, atom: Term) -> Theorem:
             return _integral(expander, atom)
         case "sum" | "product":
             return series.step(expander, atom)
+        case _ if head in LIMITS:
+            return nested.value(expander.context, atom)
         case "diff":
             return expander.conclusion(rules.differentiate(atom))
     raise Stuck(relation(atom, "==", atom), remark=f"the growth of {head} is not known")

@@ -58,6 +58,10 @@ def step(expander: Expander, atom: Term) -> Theorem:
     is_row = term.head == "call" and term.args[0] is BINOMIAL and term.args[2] is _K
     if atom.head == "sum" and is_row and low is ZERO and _K not in term.args[1].free:
         return counting.start_of_row(expander, atom, term.args[1])
+    harmonic = sums.sum_of(ONE / _K, _K, ONE, high)
+    if canonical(harmonic) is canonical(atom):
+        close = expander.estimate(harmonic, log(high), ONE, expander.holds(relation(high, ">=", 1)))
+        return chain(same(atom, harmonic), close)
     for known in like(term, _K) if atom.head == "sum" and low is ZERO else ():
         written = sums.sum_of(known.term, _K, low, high)
         if canonical(written) is canonical(atom) and X not in known.term.free:
