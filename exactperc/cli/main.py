@@ -1,5 +1,6 @@
 """The entry point: finds the subcommand and runs it."""
 
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,7 @@ from exactperc import __version__
 from exactperc.cli.failures import exit_status
 from exactperc.errors import InputError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 COMMANDS = (
     *("audit", "verify", "check", "claim", "derive"),
     *("count", "probability", "tail", "window"),
@@ -45,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a subcommand. What it returns, if anything, is the exit status."""
     if "_EXACTPERC_COMPLETE" in os.environ:  # A shell is asking click for completions.
         exactperc.main(prog_name="exactperc")
+    # Proofs keep millions of small objects, which Python by default would search far too often.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.exit(exit_status(lambda: _run(sys.argv[1:] if arguments is None else arguments)))
 
 
