@@ -21,7 +21,7 @@ from exactperc.prover.algebra.inequalities import sharpened
 from exactperc.prover.algebra.monomials import atoms, degree
 from exactperc.prover.steps import Stuck
 
-_DEEPEST = 60
+_DEEPEST, _HIGHEST_DEGREE = 60, 200
 
 
 class End(NamedTuple):
@@ -47,6 +47,9 @@ def ends(x: Term, facts: Sequence[Theorem]) -> tuple[End | None, End | None]:
 def by_pieces(goal: Term, facts: Sequence[Theorem]) -> Theorem | None:
     """An inequality in one atom, from those facts that speak of no other."""
     (x,) = atoms(gap(goal))
+    if degree(gap(goal)) > _HIGHEST_DEGREE:
+        return None
+    facts = [fact for fact in facts if degree(gap(fact.formula)) <= _HIGHEST_DEGREE]
     own = [f for f in facts if atoms(gap(f.formula)) == [x] and f.formula.head not in ("==", "!=")]
     try:
         return _on_piece(goal, x, own, _DEEPEST)
