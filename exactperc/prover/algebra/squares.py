@@ -250,11 +250,12 @@ class _System:
     ) -> Theorem | None:
         """Half the margin is held back on each diagonal, to absorb the errors of rounding."""
         spare = fmpq(int(margin / 2 * _GRID), _GRID)
+        zero = self._blocks[0].value * 0
         squares, diagonal = [], {}
         for b, (block, matrix) in enumerate(zip(self._blocks, matrices, strict=True)):
             factor = np.linalg.cholesky(matrix - float(spare) * np.eye(len(matrix)))
             for i, column in enumerate(np.rint(factor.T * _GRID)):
-                root = sum(int(c) * element for c, element in zip(column, block.basis, strict=True))
+                root = sum((int(c) * e for c, e in zip(column, block.basis, strict=True)), zero)
                 squares.append((block, fmpq(1, _GRID**2), root))
                 diagonal[b, i] = spare
 
@@ -263,7 +264,8 @@ class _System:
                 (self._blocks[b], w, self._blocks[b].basis[i]) for (b, i), w in diagonal.items()
             ]
 
-        weights = self._solve(-sum(b.value * w * r * r for b, w, r in [*squares, *on_diagonal()]))
+        rounded = sum((b.value * w * r * r for b, w, r in [*squares, *on_diagonal()]), zero)
+        weights = self._solve(-rounded)
         if weights is None:
             return None
         zeros = []
