@@ -73,6 +73,10 @@ def to_fmpq(value: int | float | Fraction) -> fmpq:
     return fmpq(*to_ratio(value, "a number"))
 
 
+def from_fmpq(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
 def exact_text(value: int | Fraction | fmpz | fmpq) -> str:
     """`"15"` or `"3/4"`, in full: FLINT prints in near-linear time, and has no digit limit."""
     numerator = str(fmpz(value.numerator))

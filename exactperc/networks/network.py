@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from exactperc.exact.numbers import to_fraction
 from exactperc.limits import require_within
 from exactperc.networks.model.equations import Model, Role
-from exactperc.networks.model.expressions import ZERO, Expression, Index, Indices, union
+from exactperc.networks.model.expressions import ZERO, Expression, Index, Indices, shape_of, union
 
 NUMBERS = 40_000_000  # the entries of all the arrays
 MULTIPLICATIONS = 4_000_000_000  # in the forward pass
@@ -74,7 +74,7 @@ class Network:
         return array
 
     def shape(self, indices: Indices) -> tuple[int, ...]:
-        return tuple(self.sizes[size] if isinstance(size, str) else size for _, size in indices)
+        return shape_of(indices, self.sizes)
 
     def exact_value(self, name: str, place: tuple[int, ...]) -> Fraction:
         return to_fraction(self.values[name].item(place), name)

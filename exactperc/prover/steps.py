@@ -51,6 +51,18 @@ def instance(theorem: Theorem, values: Iterable[Term], *premises: Theorem) -> Th
     return theorem
 
 
+def alike(function: Term, equal: Theorem) -> Theorem:
+    """f(a) == f(b), from a == b."""
+    return instance(rules.axiom("congruence"), [function, *equal.formula.args], equal)
+
+
+def with_argument(atom: Term, place: int, equal: Theorem) -> Theorem:
+    """The atom equals itself with one argument replaced by its equal."""
+    hole = fresh(Term("real", label="_y"), atom.free)
+    shape = Term(atom.head, *atom.args[:place], hole, *atom.args[place + 1 :])
+    return alike(Term("bind", hole, shape), equal)
+
+
 def introduce(
     formula: Term, avoid: Iterable[Term], prove: Callable[[list[Theorem], Term], Theorem]
 ) -> Theorem:

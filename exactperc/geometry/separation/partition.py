@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpz, fmpz_mat
 
-from exactperc.exact.numbers import to_fmpq
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.exact.points import Points
 from exactperc.geometry.feasibility import over_one_denominator, primitive
 from exactperc.geometry.separation import search
@@ -52,7 +52,7 @@ class Subspace:
             whole = primitive(over_one_denominator(list(true.values()))[0])
             factor = whole[0] / next(iter(true.values()))
             self._steps.append(dict(zip(true, whole, strict=True)))
-            self._factors.append(Fraction(int(factor.p), int(factor.q)))
+            self._factors.append(from_fmpq(factor))
 
     def problem(self, fields: linear.Rows, method: str) -> SeparationProblem:
         """The problem of separating rows that have these fields under the directions."""

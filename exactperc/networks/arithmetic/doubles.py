@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
+from exactperc.exact.numbers import from_fmpq
 from exactperc.exact.rounding import to_double
 from exactperc.networks.arithmetic.run import Array, Run, each
 from exactperc.networks.model.expressions import Expression
@@ -55,5 +56,5 @@ def suitable_threads(multiplications: int) -> Iterator[None]:
 
 def to_doubles(given: Array) -> Array:
     if given.dtype == object:
-        given = each(lambda value: to_double(Fraction(int(value.p), int(value.q))), given)
+        given = each(lambda value: to_double(from_fmpq(value)), given)
     return given.astype(float, copy=False)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq, fmpq_mat
 
-from exactperc.exact.numbers import to_fmpq
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.exact.precision import working_precision
 from exactperc.exact.rounding import Enclosure, to_interval
 from exactperc.networks.arithmetic.balls import power
@@ -127,7 +127,7 @@ class Ring:
 
     def enclose(self, value: Any) -> Enclosure:
         constant = _terms(value).get((), fmpq())
-        rational = Fraction(int(constant.p), int(constant.q))
+        rational = from_fmpq(constant)
         if not isinstance(value, Polynomial):
             return rational
         rest, near = self.ball(value - constant), to_interval(rational, ctx.prec // 3)

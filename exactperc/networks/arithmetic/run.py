@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from exactperc.errors import InputError, UndecidedError
 from exactperc.networks.model.backward import GRADIENT, Program
-from exactperc.networks.model.expressions import Expression, Indices, union, without
+from exactperc.networks.model.expressions import Expression, Indices, shape_of, union, without
 
 Array = NDArray[Any]
 Place = tuple[int, ...]
@@ -106,7 +106,7 @@ class Reading(ABC):
         return np.asarray(np.where(kept > 0, scores, -np.inf).argmax(-1, keepdims=True))
 
     def shape(self, indices: Indices) -> tuple[int, ...]:
-        return tuple(self.sizes[size] if isinstance(size, str) else size for _, size in indices)
+        return shape_of(indices, self.sizes)
 
     def spread(self, part: Expression, indices: Indices) -> Array:
         """The value, with exactly these axes."""

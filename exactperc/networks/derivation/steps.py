@@ -119,8 +119,7 @@ class StepProver:
                 changes.append(self._sums.termwise(path.ranges(part.indices), same))
             else:
                 around = path.value(part.with_args(*new.args[:n], _HOLE, *part.args[n + 1 :]))
-                values = [Term("bind", to_term(_HOLE), around), *same.formula.args]
-                changes.append(steps.instance(rules.axiom("congruence"), values, same))
+                changes.append(steps.alike(Term("bind", to_term(_HOLE), around), same))
         return rules.combine(goal, [(UNIT, change) for change in changes])
 
     def _slope(self, part: Expression) -> Theorem | None:

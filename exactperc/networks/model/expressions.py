@@ -1,6 +1,6 @@
 """Indexed expressions, such as Sum(W[j, i] * x[n, i], i). Each stands for a whole array."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -140,6 +140,10 @@ def union(*groups: Iterable[Index]) -> Indices:
 
 def without(indices: Indices, removed: Indices) -> Indices:
     return tuple(index for index in indices if index not in removed)
+
+
+def shape_of(indices: Indices, sizes: Mapping[str, int]) -> tuple[int, ...]:
+    return tuple(sizes[size] if isinstance(size, str) else size for _, size in indices)
 
 
 def lift(value: Operand) -> Expression:

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from flint import fmpq
 
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.kernel.logic.effort import check_time
 from exactperc.kernel.logic.polynomials import Monomial, Polynomial
 
@@ -20,7 +21,7 @@ def cancelling_weights(
     by_monomial: dict[Monomial, Row] = defaultdict(dict)
     for j in useful:
         for monomial, c in columns[j].terms.items():
-            by_monomial[monomial][j] = fmpq(c.numerator, c.denominator)
+            by_monomial[monomial][j] = to_fmpq(c)
     # The weights form a cone, so every basis is degenerate: we look for a ray that raises the
     # strict columns' total. Each row is basic[j] = sum of row[k] * weight[k].
     basic: dict[int, Row] = {}
@@ -36,7 +37,7 @@ def cancelling_weights(
         blocking = [j for j, row in basic.items() if row.get(entering, 0) < 0]
         if not blocking:
             ray = {entering: fmpq(1)} | {j: r[entering] for j, r in basic.items() if entering in r}
-            return {j: Fraction(int(weight.p), int(weight.q)) for j, weight in ray.items()}
+            return {j: from_fmpq(weight) for j, weight in ray.items()}
         row = basic.pop(leaving := min(blocking)) | {leaving: fmpq(-1)}
         basic[entering] = _solve_for(entering, row, [gain, *basic.values()])
     return None

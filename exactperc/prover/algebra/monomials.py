@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.kernel.logic.polynomials import (
     Monomial,
     Polynomial,
@@ -107,7 +108,7 @@ def factored(polynomial: Polynomial) -> tuple[Fraction, list[tuple[Polynomial, i
         return Fraction(1), [(polynomial, 1)]  # no time limit could interrupt FLINT
     weight, found = to_flint(polynomial, names).factor()
     powers = [(from_flint(factor, names), int(power)) for factor, power in found]
-    return Fraction(int(weight.p), int(weight.q)), powers
+    return from_fmpq(weight), powers
 
 
 def divided(top: Polynomial, bottom: Polynomial) -> Polynomial | None:
@@ -138,10 +139,7 @@ def in_lowest_terms(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, Po
 
 def to_flint(polynomial: Polynomial, names: list[Term]) -> fmpq_mpoly:
     """`names` are the atoms that FLINT's variables stand for."""
-    exponents = {
-        tuple(map(m.count, names)): fmpq(c.numerator, c.denominator)
-        for m, c in polynomial.terms.items()
-    }
+    exponents = {tuple(map(m.count, names)): to_fmpq(c) for m, c in polynomial.terms.items()}
     return fmpq_mpoly_ctx.get(("x", len(names))).from_dict(exponents)
 
 
@@ -150,7 +148,7 @@ def from_flint(polynomial: fmpq_mpoly, names: list[Term]) -> Polynomial:
     return Polynomial(
         (
             tuple(names[i] for i in order for _ in range(counts[i])),
-            Fraction(int(c.p), int(c.q)),
+            from_fmpq(c),
         )
         for counts, c in polynomial.terms()
     )

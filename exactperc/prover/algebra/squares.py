@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_mpoly
 
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.effort import check_time
 from exactperc.kernel.logic.polynomials import UNIT, by_order, gap
@@ -200,7 +201,7 @@ def _rational_echelon(rows: Array) -> dict[int, list[fmpq]] | None:
         guess = [[Fraction(float(x)).limit_denominator(largest) for x in row] for row in rows]
         error = np.abs(np.array(guess, dtype=float).reshape(rows.shape) - rows).max(initial=0)
         if error < 0.15 / largest**2:
-            exact = ([fmpq(x.numerator, x.denominator) for x in row] for row in guess)
+            exact = ([to_fmpq(x) for x in row] for row in guess)
             return dict(zip(pivots, exact, strict=True))
     return None
 
@@ -286,11 +287,7 @@ class _System:
         if min(diagonal.values()) <= 0:
             return None
         products = [
-            Product(_fraction(weight * block.weight), block.facts, from_flint(root, names))
+            Product(from_fmpq(weight * block.weight), block.facts, from_flint(root, names))
             for block, weight, root in [*squares, *on_diagonal()]
         ]
         return rules.combine(FALSE, zeros, products)
-
-
-def _fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import Polynomial, gap
 from exactperc.kernel.logic.rules import Product, Theorem
@@ -69,7 +70,7 @@ def _on_piece(goal: Term, x: Term, facts: list[Theorem], depth: int) -> Theorem:
             return rules.absurd(steps.contradiction(fact, denied), goal)
     polynomials = [_dense(gap(formula)) for formula in (goal, *(f.formula for f in curved))]
     cut = _cut(polynomials, low, high)
-    value, *others = (p(_exact(cut)) for p in polynomials)
+    value, *others = (p(to_fmpq(cut)) for p in polynomials)
     is_possible = all(v > 0 for v in others) and (x.head != "integer" or cut.denominator == 1)
     if not depth or (is_possible and value < 0):
         raise Stuck(goal)
@@ -91,7 +92,7 @@ def _cut(polynomials: list[fmpq_poly], low: End | None, high: End | None) -> Fra
     """A rational root within the piece, or else a simple number that halves or doubles it."""
     for polynomial in polynomials:
         for root, _ in polynomial.roots():
-            at = Fraction(int(root.p), int(root.q))
+            at = from_fmpq(root)
             if (not low or low.at < at) and (not high or at < high.at):
                 return at
     if low and high:
@@ -135,7 +136,7 @@ def _weights(polynomial: fmpq_poly, sides: list[End], n: int | None = None) -> l
             * b ** (n - k)
             for k in range(n + 1)
         ]
-    return [Fraction(int(w.p), int(w.q)) for w in weights]
+    return [from_fmpq(w) for w in weights]
 
 
 def _products(weights: list[Fraction], sides: list[End]) -> Iterator[Product]:
@@ -146,9 +147,5 @@ def _products(weights: list[Fraction], sides: list[End]) -> Iterator[Product]:
 
 
 def _dense(polynomial: Polynomial) -> fmpq_poly:
-    by_degree = {len(monomial): _exact(Fraction(c)) for monomial, c in polynomial.terms.items()}
+    by_degree = {len(monomial): to_fmpq(Fraction(c)) for monomial, c in polynomial.terms.items()}
     return fmpq_poly([by_degree.get(k, 0) for k in range(degree(polynomial) + 1)])
-
-
-def _exact(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)

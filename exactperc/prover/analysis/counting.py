@@ -11,21 +11,13 @@ from exactperc.prover import steps
 from exactperc.prover.analysis.expansions import Expander
 from exactperc.prover.analysis.horizon import X
 from exactperc.prover.analysis.laws import chain, follows, log, needed, reverse, same
-from exactperc.prover.hypergeometric.shifts import is_inverse
+from exactperc.prover.hypergeometric.shifts import factorial, is_inverse
 from exactperc.prover.rewriting import relations
 from exactperc.prover.steps import Stuck
 
 
-def factorial(n: Term) -> Term:
-    return Term("call", FACTORIAL, n)
-
-
 def binomial(n: Term, k: Term) -> Term:
     return Term("call", BINOMIAL, n, k)
-
-
-def is_factorial(term: Term) -> bool:
-    return term.head == "call" and term.args[0] is FACTORIAL
 
 
 def step(expander: Expander, atom: Term) -> Theorem:

@@ -20,10 +20,10 @@ from exactperc.prover.analysis.laws import (
     same,
     shown,
     sqrt,
-    with_argument,
 )
 from exactperc.prover.analysis.taylor import T, flatness
-from exactperc.prover.steps import Stuck
+from exactperc.prover.hypergeometric.shifts import is_factorial
+from exactperc.prover.steps import Stuck, with_argument
 
 _DEFINED = ("sinh", "cosh", "tanh", "sigmoid", "Max", "Min")
 _SMOOTH = ("exp", "sin", "cos", "atan", "erf", "acos")
@@ -32,7 +32,7 @@ _SINGULAR_AT_ZERO = ("/", "log", "sqrt")
 
 def step(expander: Expander, atom: Term) -> Theorem:
     head, u = atom.head, atom.args[-1]
-    if head == "call" or (head == "log" and counting.is_factorial(u)):
+    if head == "call" or (head == "log" and is_factorial(u)):
         return counting.step(expander, atom)
     if head in _DEFINED:
         return steps.instance(rules.axiom(f"{head}_definition"), atom.args)

@@ -12,7 +12,7 @@ from exactperc.prover import steps
 from exactperc.prover.algebra.monomials import all_atoms
 from exactperc.prover.analysis.antiderivatives import Integrator
 from exactperc.prover.analysis.constants import Constants
-from exactperc.prover.analysis.laws import alike, chain, exp, follows, same, sqrt
+from exactperc.prover.analysis.laws import chain, exp, follows, same, sqrt
 from exactperc.prover.inequalities import inequality
 from exactperc.prover.rewriting.comparing import by_rewriting
 from exactperc.prover.rewriting.rewriter import Rewriter
@@ -20,7 +20,7 @@ from exactperc.prover.rewriting.signs import SignedContext, signed
 from exactperc.prover.rewriting.summands import replaced
 from exactperc.prover.search.context import Context
 from exactperc.prover.search.convergence import facts_about, with_value
-from exactperc.prover.steps import Stuck
+from exactperc.prover.steps import Stuck, alike
 
 _HOLE = Term("real", label="_y")
 _WITH_CORNERS = ("abs", "Max", "Min")

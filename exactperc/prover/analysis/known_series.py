@@ -8,8 +8,9 @@ from exactperc.kernel.logic.polynomials import canonical
 from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import ONE, Term, lift, relation, subterms
 from exactperc.prover.analysis.antiderivatives import power
-from exactperc.prover.analysis.counting import binomial, factorial, is_factorial
+from exactperc.prover.analysis.counting import binomial
 from exactperc.prover.analysis.laws import exp, log, size
+from exactperc.prover.hypergeometric.shifts import factorial, is_factorial
 
 
 class Series(NamedTuple):

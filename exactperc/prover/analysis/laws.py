@@ -3,7 +3,7 @@
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, canonical
 from exactperc.kernel.logic.rules import Theorem
-from exactperc.kernel.logic.substitution import fresh, substitute
+from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import FALSE, Term, parts_of, relation, statement
 from exactperc.prover import steps
 from exactperc.prover.search.context import Context
@@ -50,22 +50,10 @@ def reverse(equation: Theorem) -> Theorem:
     return steps.restated(equation, Term("==", *equation.formula.args[::-1]))
 
 
-def alike(function: Term, equal: Theorem) -> Theorem:
-    """f(a) == f(b), from a == b."""
-    return steps.instance(rules.axiom("congruence"), [function, *equal.formula.args], equal)
-
-
-def with_argument(atom: Term, place: int, equal: Theorem) -> Theorem:
-    """The atom equals itself with one argument replaced by its equal."""
-    hole = fresh(Term("real", label="_y"), atom.free)
-    shape = Term(atom.head, *atom.args[:place], hole, *atom.args[place + 1 :])
-    return alike(Term("bind", hole, shape), equal)
-
-
 def carried(fact: Theorem, variable: Term, formula: Term, equal: Theorem) -> Theorem:
     """The formula at b, from the formula at a and a == b."""
     before, after = (substitute(formula, {variable: side}) for side in equal.formula.args)
-    truths = alike(steps.function_of(variable, Term("indicator", formula)), equal)
+    truths = steps.alike(steps.function_of(variable, Term("indicator", formula)), equal)
     one = rules.detach(rules.indicator(before)[0], rules.restate(fact, before))
     unless_zero = rules.indicator(after)[1]
     zero = rules.assume(steps.opposite(unless_zero.formula.args[0]))

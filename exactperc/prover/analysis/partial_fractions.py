@@ -1,10 +1,10 @@
 """Splits a rational function into partial fractions. Nothing here is trusted."""
 
-from fractions import Fraction
 from math import prod
 
-from flint import fmpq, fmpq_poly
+from flint import fmpq_poly
 
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.kernel.logic.polynomials import Polynomial, normal
 from exactperc.kernel.logic.terms import ONE, Term
 from exactperc.prover.algebra.monomials import atoms
@@ -51,7 +51,7 @@ def _single(term: Term, t: Term) -> list[Piece] | None:
 def _as_fraction(term: Term, t: Term) -> _Fraction | None:
     top, bottom = fmpq_poly(0), fmpq_poly(1)
     for monomial, c in normal(term).terms.items():
-        above, below = fmpq_poly([fmpq(c.numerator, c.denominator)]), fmpq_poly(1)
+        above, below = fmpq_poly([to_fmpq(c)]), fmpq_poly(1)
         for atom in monomial:
             inverse = _as_fraction(atom.args[1], t) if atom.head == "/" else None
             if atom is t:
@@ -78,5 +78,5 @@ def _split(top: fmpq_poly, bottom: fmpq_poly, t: Term) -> list[Piece]:
 
 
 def _as_term(polynomial: fmpq_poly, t: Term) -> Term:
-    coefficients = (Fraction(int(c.p), int(c.q)) for c in polynomial.coeffs())
+    coefficients = (from_fmpq(c) for c in polynomial.coeffs())
     return Polynomial(((t,) * k, c) for k, c in enumerate(coefficients)).as_term()

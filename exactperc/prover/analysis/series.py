@@ -16,7 +16,7 @@ from exactperc.prover.analysis.expansions import Expander
 from exactperc.prover.analysis.horizon import X
 from exactperc.prover.analysis.integrals import compared
 from exactperc.prover.analysis.known_series import like
-from exactperc.prover.analysis.laws import alike, chain, log, needed, same
+from exactperc.prover.analysis.laws import chain, log, needed, same
 from exactperc.prover.hypergeometric.identities import irreducible_factors
 from exactperc.prover.hypergeometric.summing import by_telescoping, closed_form
 from exactperc.prover.hypergeometric.zeilberger import certificate
@@ -26,7 +26,7 @@ from exactperc.prover.rewriting.rewriter import Rewriter
 from exactperc.prover.rewriting.signs import SignedContext
 from exactperc.prover.rewriting.summands import replaced
 from exactperc.prover.search import sums
-from exactperc.prover.steps import Stuck
+from exactperc.prover.steps import Stuck, alike
 
 _END, _K = Term("integer", label="_n"), Term("integer", label="_j")
 _HOLE = Term("real", label="_y")

@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb
 
 from exactperc.errors import InputError
-from exactperc.exact.numbers import exact_text
+from exactperc.exact.numbers import exact_text, to_fmpq
 from exactperc.exact.rounding import to_decimal
 from exactperc.kernel.instances.values import Value
 from exactperc.kernel.instances.verdicts import Point, Root
@@ -67,7 +67,7 @@ def point_text(point: Point) -> dict[str, str]:
 def value_text(value: Value) -> str:
     """A short fraction in full, and anything else to as many as 20 digits, all of them right."""
     if not isinstance(value, arb):
-        fraction = fmpq(value.numerator, value.denominator)
+        fraction = to_fmpq(value)
         is_short = fraction.height_bits() <= _BITS_SHOWN_IN_FULL
         return exact_text(fraction) if is_short else value_text(arb(fraction))
     rounded = (to_decimal(value, digits) for digits in range(_DIGITS, 2, -1))

@@ -40,6 +40,10 @@ def factorial(n: Term) -> Term:
     return Term("call", FACTORIAL, n)
 
 
+def is_factorial(term: Term) -> bool:
+    return term.head == "call" and term.args[0] is FACTORIAL
+
+
 def inverse(n: Term) -> Term:
     """1/n!, and 0 for a negative n."""
     return Term("call", _inverse_factorial(), ZERO, n)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly
 
-from exactperc.kernel.instances.closed_forms import FACTORIAL
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, normal, of_atoms, total
 from exactperc.kernel.logic.substitution import substitute
 from exactperc.kernel.logic.terms import ONE, ZERO, Term
@@ -27,7 +26,7 @@ from exactperc.prover.hypergeometric.rational import (
     solution,
     whole_number,
 )
-from exactperc.prover.hypergeometric.shifts import factorial, inverse, is_inverse
+from exactperc.prover.hypergeometric.shifts import factorial, inverse, is_factorial, is_inverse
 from exactperc.prover.rewriting.signs import SignedContext
 
 _HIGHEST_DEGREE, _FURTHEST_POLE = 40, 8
@@ -120,7 +119,7 @@ def _parts(quotient: Quotient, k: Term) -> dict[Kind, Fraction]:
 
 def _factors(kind: Kind) -> list[Term]:
     def reciprocal(atom: Term) -> Term:
-        return inverse(atom.args[1]) if _is_factorial(atom) else ONE / atom
+        return inverse(atom.args[1]) if is_factorial(atom) else ONE / atom
 
     ordered = sorted(kind, key=lambda pair: pair[0].order)
     return [
@@ -128,10 +127,6 @@ def _factors(kind: Kind) -> list[Term]:
         for atom, power in ordered
         for _ in range(abs(power))
     ]
-
-
-def _is_factorial(atom: Term) -> bool:
-    return atom.head == "call" and atom.args[0] is FACTORIAL
 
 
 def _growth(context: SignedContext, k: Term, kind: Kind) -> Fraction:
@@ -219,7 +214,7 @@ def _without_poles(kind: Kind, multiplier: Ratio, names: list[Term]) -> Term:
             while has_pole(n + 1, 1):
                 n, multiplier = n + 1, multiplier.times(flint(n + 1))
             factor = inverse(n)
-        elif _is_factorial(factor):
+        elif is_factorial(factor):
             while has_pole(n, -1):
                 n, multiplier = n - 1, multiplier.times(flint(n))
             while divides(flint(n + 1), multiplier.top):

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from exactperc.kernel.logic import rules
 from exactperc.kernel.logic.polynomials import UNIT, Polynomial, gap, normal, of_atoms
 from exactperc.kernel.logic.rules import Product, Theorem
-from exactperc.kernel.logic.substitution import fresh
 from exactperc.kernel.logic.terms import ONE, PI, ZERO, Term, is_integer, lift, relation
 from exactperc.kernel.rejection import Rejected
 from exactperc.prover.algebra.equations import Equations, Pivot, Reduction, eliminate
@@ -28,7 +27,7 @@ from exactperc.prover.algebra.monomials import (
 from exactperc.prover.inequalities import clearing, effort, recurrences
 from exactperc.prover.inequalities.clearing import LARGEST_MULTIPLE, of_sum
 from exactperc.prover.inequalities.samples import Samples
-from exactperc.prover.steps import about, instance
+from exactperc.prover.steps import about, with_argument
 
 if TYPE_CHECKING:
     from exactperc.prover.inequalities.region import Region
@@ -88,15 +87,8 @@ def _in_arguments(region: "Region", atom: Term) -> Theorem | None:
             equal = rules.combine(
                 relation(arg, "==", reduction.remainder.as_term()), reduction.zeros
             )
-            return _congruence(atom, i, equal)
+            return with_argument(atom, i, equal)
     return None
-
-
-def _congruence(term: Term, position: int, equal: Theorem) -> Theorem:
-    hole = fresh(Term("real", label="_y"), term.free)
-    shape = Term(term.head, *term.args[:position], hole, *term.args[position + 1 :])
-    values = [Term("bind", hole, shape), *equal.formula.args]
-    return instance(rules.axiom("congruence"), values, equal)
 
 
 def _by_rule(region: "Region", atom: Term) -> Theorem | None:
@@ -222,7 +214,7 @@ def _log(region: "Region", atom: Term) -> Theorem | None:
     if reduction.zeros:
         below = Product(1, reduction.scale).value().as_term()
         goal = relation(x * below, "==", reduction.remainder.as_term())
-        same = _congruence(atom, 0, rules.combine(goal, reduction.zeros))
+        same = with_argument(atom, 0, rules.combine(goal, reduction.zeros))
         return _added((UNIT, same), (UNIT * -1, of_product(x, below)))
     weight, found = factored(normal(x))
     if abs(weight) != 1 and weight:

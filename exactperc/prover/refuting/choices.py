@@ -10,6 +10,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
+from exactperc.exact.numbers import from_fmpq, to_fmpq
 from exactperc.kernel.logic.polynomials import gap
 from exactperc.kernel.logic.terms import Rational, Term, subterms
 from exactperc.prover.algebra.monomials import atoms, degree
@@ -114,9 +115,9 @@ def _roots(comparison: Term, variable: Term) -> list[Fraction]:
         return []
     coefficients = [fmpq(0)] * (degree(polynomial) + 1)
     for monomial, c in polynomial.terms.items():
-        coefficients[len(monomial)] = fmpq(c.numerator, c.denominator)
+        coefficients[len(monomial)] = to_fmpq(c)
     if max(c.height_bits() for c in coefficients) > _LONGEST_COEFFICIENT:
         return []
     found: list[Any] = fmpq_poly(coefficients).complex_roots()
     close = [root.real.mid().fmpq() for root, _ in found if root.imag == 0]
-    return [Fraction(int(root.p), int(root.q)).limit_denominator(10**9) for root in close]
+    return [from_fmpq(root).limit_denominator(10**9) for root in close]

@@ -9,6 +9,7 @@ from functools import partial
 
 from flint import arb, fmpq, fmpq_mat
 
+from exactperc.exact.numbers import from_fmpq
 from exactperc.kernel.instances.evaluation import Evaluator, bounded
 from exactperc.kernel.instances.values import NoValue, Value, fraction, integer, need
 from exactperc.kernel.instances.verdicts import Root
@@ -158,7 +159,7 @@ def _secant(gap: Callable[[Rational], Value], start: Rational) -> Fraction:
         need(abs(step) < 2**_ROOT_BITS)
         if count or isinstance(step, arb):
             step = (arb(step) * 2**_ROOT_BITS).mid().floor().mid().fmpq() / 2**_ROOT_BITS
-        old, new, before = new, new - _rational(step), now
+        old, new, before = new, new - from_fmpq(step), now
         if abs(new - old) * 2 ** (_ROOT_BITS - 20) < 1:
             return new
     raise NoValue
@@ -181,9 +182,5 @@ def _linear_system(trial: Trial, equations: list[Term], draw: random.Random) -> 
         need(fmpq(1) in row)
         place = places[row.index(fmpq(1))]  # in reduced form, a row starts with 1
         need(place.variable.head != "integer" or step.denominator == 1)
-        trial = trial.changed({place: trial[place] + _rational(step)})
+        trial = trial.changed({place: trial[place] + from_fmpq(step)})
     return trial
-
-
-def _rational(number: fmpq) -> Fraction:
-    return Fraction(int(number.p), int(number.q))

@@ -52,10 +52,10 @@ def known(context: "Context", goal: Term) -> Theorem | None:
 
 def with_value(fact: Theorem, equal: Theorem, goal: Term) -> Theorem:
     """The goal, which is the fact that a limit converges, with an equal term for its value."""
-    limit, (old, new) = fact.formula.args[0], equal.formula.args
+    limit = fact.formula.args[0]
     hole = fresh(Term("real", label="_y"), limit.free)
     truth = Term("bind", hole, Term("indicator", Term("converges", limit, hole)))
-    same = steps.instance(rules.axiom("congruence"), [truth, old, new], equal)
+    same = steps.alike(truth, equal)
     one = rules.detach(rules.indicator(fact.formula)[0], fact)
     unless_zero = rules.indicator(goal)[1]
     nonzero = unless_zero.formula.args[0]

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from itertools import permutations
 from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
+from exactperc.exact.numbers import from_fmpq
 from exactperc.kernel.logic.polynomials import normal, of_atoms, total
 from exactperc.kernel.logic.rules import Theorem
 from exactperc.kernel.logic.substitution import applied, opened, substitute
@@ -91,7 +91,7 @@ def _antidifference(k: Term, power: int) -> Term:
     """F with F(k) - F(k - 1) = k^power, from a Bernoulli polynomial."""
     shifted = fmpq_poly.bernoulli_poly(power + 1)(fmpq_poly([1, 1])) / (power + 1)
     return total(
-        of_atoms(*[k] * i) * Fraction(int(c.p), int(c.q)) for i, c in enumerate(shifted.coeffs())
+        of_atoms(*[k] * i) * from_fmpq(c) for i, c in enumerate(shifted.coeffs())
     ).as_term()
 
 
